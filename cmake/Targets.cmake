@@ -1,0 +1,30 @@
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# relucc_add(LIBRARY|PROGRAM name sources...) adds a target with the project's flags.
+function(relucc_add kind name)
+  if(kind STREQUAL "LIBRARY")
+    add_library(${name} STATIC ${ARGN})
+  else()
+    add_executable(${name} ${ARGN})
+  endif()
+  # Exactness checks read rounding errors, which a fused multiply-add would hide.
+  target_compile_options(${name} PRIVATE -ffp-contract=off -fno-semantic-interposition
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${RELUCC_WERROR}>:-Werror>
+    # GCC 12 reports these inside the standard library, on correct code.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
+                             -Wno-stringop-overflow -Wno-stringop-overread>)
+
+  # A unity build compiles a folder at a time, which parses the heavy headers once.
+  # Highway includes a kernel file again for each instruction set, so those stand alone.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(folder "${folder}" NAME)
+    if(folder AND NOT source MATCHES "_simd\\.cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    endif()
+  endforeach()
+endfunction()

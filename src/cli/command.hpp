@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Commands describe themselves as plain data, so that only one file pays for compiling CLI11.
+
+namespace relucc::cli {
+
+enum class Status : std::uint8_t { done = 0, differs = 1, bad_input = 2, undecided = 3 };
+
+enum class Takes : std::uint8_t { nothing, one, many };
+
+struct Option {
+  /// "SOURCE" for a positional argument; otherwise "--steps" or "-o,--output".
+  std::string names;
+  std::string help;
+  Takes takes = Takes::one;
+  bool required = false;
+  /// What the help calls the value: "T", "FILE".
+  std::string value_name = {};
+  std::vector<std::string> choices = {};
+};
+
+/// What the user gave, looked up by an option's last name: "SOURCE", "--output".
+/// The getters throw InputError, naming the option, for a value of the wrong form.
+class Arguments {
+ public:
+  void set(const std::string& name, std::vector<std::string> values);
+
+  [[nodiscard]] bool has(std::string_view name) const;
+  [[nodiscard]] std::string text(std::string_view name, std::string_view fallback = "") const;
+  [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
+  /// A whole number of at least `least`.
+  [[nodiscard]] std::uint64_t count(std::string_view name, std::uint64_t fallback = 0,
+                                    std::uint64_t least = 0) const;
+  /// A finite real number.
+  [[nodiscard]] double number(std::string_view name, double fallback = 0) const;
+
+ private:
+  std::map<std::string, std::vector<std::string>, std::less<>> values_;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  /// Printed under the options: details and examples.
+  std::string footer;
+  std::vector<Option> options;
+  /// Empty for a command that only holds subcommands.
+  std::function<Status(const Arguments&)> run = {};
+  std::vector<Command> subcommands = {};
+};
+
+/// Parses the arguments, which leave out the program's name, runs the command and prints any error.
+/// Returns the exit status.
+[[nodiscard]] int run(const std::vector<std::string>& arguments);
+
+}  // namespace relucc::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "relucc/circuit/circuit.hpp"
+#include "relucc/network/network.hpp"
+
+namespace relucc::cli {
+
+/// The positional SOURCE, and the options that say how to read it.
+[[nodiscard]] std::vector<Option> source_options();
+[[nodiscard]] Circuit read_source(const Arguments& arguments);
+
+/// The positional NET.
+[[nodiscard]] Option network_option();
+/// Loads it, with a note on standard error if it is uncertified.
+[[nodiscard]] Network read_network(const Arguments& arguments);
+
+/// Prints a line on standard error, clear of any progress line.
+void note(const std::string& message);
+/// Prints on standard output, clear of any progress line.
+void print(const std::string& text);
+
+}  // namespace relucc::cli

@@ -1,0 +1,25 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+relucc_add(LIBRARY test_support ${support_sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC relucc fmt::fmt hwy::hwy GTest::gmock)
+target_compile_definitions(test_support PRIVATE RELUCC_ROOT="${PROJECT_SOURCE_DIR}"
+                                                RELUCC_PROGRAM="$<TARGET_FILE:relucc_program>")
+
+# One program for each folder: tests/network/*_test.cpp make network_tests.
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+set(folders ${test_sources})
+list(TRANSFORM folders REPLACE ".*/([^/]+)/[^/]+$" "\\1")
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  relucc_add(PROGRAM ${folder}_tests ${sources})
+  # The work is done in the library; optimising the tests themselves would only slow the build.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gmock_main)
+  add_dependencies(${folder}_tests relucc_program)
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60)
+endforeach()
