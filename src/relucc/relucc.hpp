@@ -22,3 +22,4 @@
 #include "relucc/network/network.hpp"
 #include "relucc/network/record.hpp"
 #include "relucc/readers/read.hpp"
+#include "relucc/verify/verify.hpp"
