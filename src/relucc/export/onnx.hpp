@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "relucc/network/network.hpp"
+
+namespace relucc {
+
+struct OnnxOptions {
+  /// A plain float32 chain of Gemm and Relu, for network verifiers, in place of the sparse loop.
+  /// A network with skip connections is layered first.
+  bool dense = false;
+};
+
+/// An ONNX model with one input, "input" [batch, columns], and one output, "output". The sparse
+/// form is in float32 where the certificate allows, and otherwise in float64. Throws InputError
+/// past protobuf's 2 GB, and for a dense model that float32 is not certified to hold exactly.
+[[nodiscard]] std::string serialize_onnx(const Network& network, const OnnxOptions& options = {});
+/// Writes it, whole or not at all.
+void save_onnx(const Network& network, const std::filesystem::path& path,
+               const OnnxOptions& options = {});
+
+}  // namespace relucc
