@@ -2,6 +2,11 @@
 
 // The public interface. Exactly these headers are installed; all others may change at any time.
 
+#include "relucc/algorithms/derandomize.hpp"
+#include "relucc/algorithms/functions.hpp"
+#include "relucc/algorithms/graphs.hpp"
+#include "relucc/algorithms/sequences.hpp"
+#include "relucc/algorithms/turing.hpp"
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/circuit.hpp"
 #include "relucc/circuit/flatten.hpp"
@@ -15,8 +20,10 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/core/range.hpp"
 #include "relucc/core/type.hpp"
+#include "relucc/driver/approximate.hpp"
 #include "relucc/driver/benchmark.hpp"
 #include "relucc/driver/compile.hpp"
+#include "relucc/driver/graph_input.hpp"
 #include "relucc/export/key.hpp"
 #include "relucc/export/onnx.hpp"
 #include "relucc/export/trace.hpp"
