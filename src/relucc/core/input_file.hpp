@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace relucc {
+
+/// A file or pipe that is read in pieces. Failures throw InputError with the path and the reason.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Empty for a pipe or device.
+  [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
+  /// How many bytes it filled: fewer than all only at the end of the file.
+  std::size_t read(std::span<char> bytes);
+  /// The next bytes, up to `count`, which a later `read` still gives.
+  [[nodiscard]] std::string peek(std::size_t count);
+  void seek(std::uint64_t offset);
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const;
+  };
+
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::unique_ptr<std::FILE, Closer> file_;
+  std::optional<std::uint64_t> size_;
+  std::string peeked_;
+};
+
+/// The lines of a text file as UTF-8, in bounded memory. They may end in LF, CRLF or CR. A
+/// byte-order mark selects UTF-8 or UTF-16, and a line that is not UTF-8 is read as Latin-1.
+class LineStream {
+ public:
+  explicit LineStream(InputFile file);
+
+  /// False at the end of the file.
+  bool next(std::string& line);
+  /// Of the last line given, from 1.
+  [[nodiscard]] std::size_t line_number() const { return line_number_; }
+  [[nodiscard]] const std::string& name() const { return file_.name(); }
+
+ private:
+  enum class Encoding : std::uint8_t { bytes, utf16_little, utf16_big };
+
+  bool refill();
+  void decode_utf16();
+
+  InputFile file_;
+  Encoding encoding_ = Encoding::bytes;
+  std::string buffer_;
+  std::size_t position_ = 0;
+  std::size_t line_number_ = 0;
+  std::uint32_t high_surrogate_ = 0;
+  bool after_return_ = false;
+};
+
+}  // namespace relucc
