@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "relucc/core/error.hpp"
+
+namespace relucc {
+
+using Words = std::vector<std::string_view>;
+
+/// Walks a text line by line, whichever way its lines end. The text must outlive it.
+class Lines {
+ public:
+  Lines(std::string_view text, std::string_view file);
+
+  /// Moves to the next line; false at the end of the text.
+  bool next();
+  /// Moves to the next line that holds a word before any `comment` character, and splits it.
+  bool next_words(char comment = '\n');
+
+  [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] const Words& words() const { return words_; }
+  [[nodiscard]] Location where() const { return {file_, number_}; }
+  /// The bytes after this line.
+  [[nodiscard]] std::string_view rest() const { return text_.substr(offset_); }
+  /// Passes over bytes that are not text.
+  void skip(std::size_t bytes);
+
+  /// Throws InputError for this line.
+  [[noreturn]] void fail(std::string_view message) const;
+  /// `word` as a whole number up to `most`. `what` names it in messages, as "the number of gates".
+  [[nodiscard]] std::uint64_t number(std::string_view word, std::string_view what,
+                                     std::uint64_t most = UINT64_MAX) const;
+
+ private:
+  std::string_view text_;
+  std::string_view file_;
+  char line_end_;
+  std::size_t offset_ = 0;
+  std::size_t number_ = 0;
+  std::string_view line_;
+  Words words_;
+};
+
+[[nodiscard]] inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+[[nodiscard]] inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] std::string_view trim_blanks(std::string_view text);
+/// Appends the blank-separated words of `text`.
+void append_words(std::string_view text, Words& words);
+/// Empty unless `word` is all digits and fits.
+[[nodiscard]] std::optional<std::uint64_t> parse_whole(std::string_view word);
+/// Equality but for the case of ASCII letters.
+[[nodiscard]] bool same_letters(std::string_view a, std::string_view b);
+
+/// The words of the first line that holds any before a `comment` character.
+[[nodiscard]] Words first_words(std::string_view text, char comment = '\n');
+
+/// The text without its byte-order mark. UTF-16 is turned into UTF-8, which `storage` then holds.
+[[nodiscard]] std::string_view decode_text(std::string_view bytes, std::string_view file,
+                                           std::string& storage);
+
+}  // namespace relucc
