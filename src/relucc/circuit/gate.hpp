@@ -61,7 +61,7 @@ enum class GateKind : std::uint8_t {
   sign_extend,  // parameter: the new width
   abs,
   relu,
-  min,  // one or more numbers, or words compared as unsigned; so are max and median
+  min,  // one or more numbers, or words compared as unsigned; so is max
   max,
   median,
   floor,

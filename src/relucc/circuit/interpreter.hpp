@@ -29,8 +29,8 @@ class Simulator {
  public:
   static constexpr std::size_t lanes = 64;
 
-  /// The circuit must outlive the simulator.
-  explicit Simulator(const Circuit& circuit);
+  /// The circuit must outlive the simulator. Numbers get only `width` lanes, to save memory.
+  explicit Simulator(const Circuit& circuit, std::size_t width = lanes);
 
   /// Write the inputs here, and read any wire after `run`.
   [[nodiscard]] std::span<std::uint64_t> words(Wire wire) {
@@ -47,10 +47,11 @@ class Simulator {
   void run_by_lane(Wire wire, std::size_t used);
   void run_call(Wire wire, std::size_t used);
   void run_quantifier(Wire wire, std::size_t used);
-  Simulator& callee(Wire wire);
+  Simulator& enter(Wire wire);
 
   const Circuit* circuit_;
-  std::vector<std::uint32_t> starts_;
+  std::size_t width_;
+  std::vector<std::size_t> starts_;
   std::vector<std::uint64_t> words_;
   std::vector<std::unique_ptr<Simulator>> callees_;
 };

@@ -1,0 +1,43 @@
+#include "relucc/circuit/copy.hpp"
+
+namespace relucc {
+
+Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
+               std::span<const Wire> moved) {
+  const Gate gate = from.gate(wire);
+  if (gate.kind == GateKind::input) {
+    const auto port = std::ranges::lower_bound(from.input_wires(), wire) - from.input_wires().begin();
+    return builder.input(from.inputs()[static_cast<std::size_t>(port)].name, gate.type);
+  }
+  std::vector<Wire> operands;
+  operands.reserve(gate.operands.size());
+  for (const Wire operand : gate.operands) {
+    operands.push_back(moved[index(operand)]);
+  }
+  Wire copy{};
+  if (names_subcircuit(gate.kind)) {
+    const auto id = static_cast<double>(builder.define(from.callee(wire)));
+    copy = builder.gate(gate.kind, operands, std::span(&id, 1));
+  } else {
+    copy = builder.gate(gate.kind, operands, gate.parameters,
+                        declares_type(gate.kind) ? std::optional(gate.type) : std::nullopt);
+  }
+  builder.set_name(copy, from.name(wire));
+  return copy;
+}
+
+void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const Wire> moved) {
+  for (std::size_t port = 0; port < from.outputs().size(); ++port) {
+    builder.output(from.outputs()[port].name, moved[index(from.output_wires()[port])]);
+  }
+}
+
+Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type) {
+  return builder.type(wire) == type ? wire : builder.gate(GateKind::convert, {wire}, {}, type);
+}
+
+std::string join_scopes(std::string_view outer, std::string_view inner) {
+  return std::string(outer).append(outer.empty() || inner.empty() ? "" : "/").append(inner);
+}
+
+}  // namespace relucc

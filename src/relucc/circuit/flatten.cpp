@@ -1,0 +1,163 @@
+#include "relucc/circuit/flatten.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/interpreter.hpp"
+#include "relucc/core/assignments.hpp"
+#include "relucc/core/limits.hpp"
+#include "relucc/core/progress.hpp"
+
+// Recursion here follows the nesting of subcircuits, which limits::nesting bounds.
+
+namespace relucc {
+namespace {
+
+// Each copy of a quantifier's body costs a scope's name as well as its gates.
+constexpr double most_quantified_gates = 2e7;
+
+struct FlatSize {
+  double gates = 0;
+  bool quantifies = false;
+};
+
+FlatSize flat_size(const Circuit& circuit, std::unordered_map<const Circuit*, FlatSize>& known) {
+  if (const auto found = known.find(&circuit); found != known.end()) {
+    return found->second;
+  }
+  FlatSize size{static_cast<double>(circuit.size())};
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    if (const Wire wire = wire_at(gate); names_subcircuit(circuit.kind(wire))) {
+      const Circuit& body = *circuit.callee(wire).circuit;
+      const bool is_call = circuit.kind(wire) == GateKind::call;
+      const FlatSize inner = flat_size(body, known);
+      size.gates += inner.gates * (is_call ? 1 : body.inputs()[0].type.value_count());
+      size.quantifies = size.quantifies || inner.quantifies || !is_call;
+    }
+  }
+  return known[&circuit] = size;
+}
+
+class Flattener {
+ public:
+  Circuit run(const Circuit& top) && {
+    copy_outputs(builder_, top, expand(top, nullptr, ""));
+    return std::move(builder_).finish();
+  }
+
+ private:
+  // Copies a body's gates, and returns where each went. Without arguments, inputs become ports.
+  std::vector<Wire> expand(const Circuit& body, const Wire* arguments, const std::string& scope) {
+    std::vector<Wire> moved(body.size());
+    std::unordered_map<Wire, std::vector<Wire>> results;
+    for (std::size_t gate = 0; gate < body.size(); ++gate) {
+      report_turn("expanding subcircuits", builder_.circuit().size(), 0);
+      const Wire wire = wire_at(gate);
+      const GateKind kind = body.kind(wire);
+      const std::string here = join_scopes(scope, body.scope(wire));
+      if (names_subcircuit(kind)) {
+        results[wire] = instantiate(body, wire, moved, here);
+      }
+      builder_.set_scope(here);
+      if (kind == GateKind::input && arguments != nullptr) {
+        moved[gate] = with_type(builder_, *arguments++, body.type(wire));
+      } else if (names_subcircuit(kind) || kind == GateKind::result) {
+        moved[gate] = collect(body, wire, results);
+        builder_.set_name(moved[gate], body.name(wire));
+      } else {
+        moved[gate] = copy_gate(builder_, body, wire, moved);
+      }
+    }
+    return moved;
+  }
+
+  // The outputs of a call, or the one output of each copy under a quantifier.
+  std::vector<Wire> instantiate(const Circuit& caller, Wire wire, std::span<const Wire> moved,
+                                const std::string& scope) {
+    const auto& [callee_name, body] = caller.callee(wire);
+    const std::string inner =
+        join_scopes(scope, caller.name(wire).empty() ? fmt::format("{}#{}", callee_name, index(wire))
+                                                     : std::string(caller.name(wire)));
+    const bool is_call = caller.kind(wire) == GateKind::call;
+    std::vector<Wire> arguments(is_call ? 0 : 1);
+    for (const Wire operand : caller.operands(wire)) {
+      arguments.push_back(moved[index(operand)]);
+    }
+    std::vector<Wire> outputs;
+    if (is_call) {
+      const std::vector<Wire> copy = expand(*body, arguments.data(), inner);
+      for (const Wire output : body->output_wires()) {
+        outputs.push_back(copy[index(output)]);
+      }
+      return outputs;
+    }
+    const Port& variable = body->inputs()[0];
+    const auto count = static_cast<std::uint64_t>(variable.type.value_count());
+    for (std::uint64_t rank = 0; rank < count; ++rank) {
+      const std::vector<double> value = value_at_rank(variable.type, rank);
+      const std::string each = fmt::format("{}[{}]", inner, format_value(variable.type, value));
+      builder_.set_scope(each);
+      arguments[0] = builder_.gate(GateKind::constant, {}, value, variable.type);
+      outputs.push_back(expand(*body, arguments.data(), each)[index(body->output_wires()[0])]);
+    }
+    return outputs;
+  }
+
+  // The gate that stands for the caller's wire. Under the paper's dictionary `identity` costs a
+  // layer, so a call's result is a conversion to its own type, which is always free.
+  Wire collect(const Circuit& caller, Wire wire,
+               const std::unordered_map<Wire, std::vector<Wire>>& results) {
+    const Gate gate = caller.gate(wire);
+    if (gate.kind == GateKind::forall || gate.kind == GateKind::exists) {
+      return builder_.gate(gate.kind == GateKind::forall ? GateKind::min : GateKind::max,
+                           results.at(wire));
+    }
+    const Wire value =
+        gate.kind == GateKind::call
+            ? results.at(wire)[0]
+            : results.at(gate.operands[0])[static_cast<std::size_t>(gate.parameters[0])];
+    return builder_.gate(GateKind::convert, {value}, {}, gate.type);
+  }
+
+  CircuitBuilder builder_;
+};
+
+}  // namespace
+
+Circuit flatten(Circuit circuit) {
+  if (circuit.subcircuits().empty()) {
+    return circuit;
+  }
+  std::unordered_map<const Circuit*, FlatSize> known;
+  const FlatSize size = flat_size(circuit, known);
+  const double limit = size.quantifies ? most_quantified_gates : static_cast<double>(limits::gates);
+  if (size.gates > limit) {
+    throw InputError(fmt::format(
+        "expanding its {} would take {:.3g} gates, and the limit is {:.0f}",
+        size.quantifies ? "quantifiers, a copy for each value," : "subcircuits", size.gates, limit));
+  }
+  return Flattener().run(circuit);
+}
+
+Circuit fix_inputs(const Circuit& circuit, std::span<const std::string> assignments) {
+  const auto values = parse_some_assignments(circuit.inputs(), assignments);
+  CircuitBuilder builder;
+  std::vector<Wire> moved(circuit.size());
+  std::size_t port = 0;
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    const Wire wire = wire_at(gate);
+    builder.set_scope(circuit.scope(wire));
+    if (circuit.kind(wire) == GateKind::input && !values[port++].empty()) {
+      moved[gate] = builder.gate(GateKind::constant, {}, values[port - 1], circuit.type(wire));
+      builder.set_name(moved[gate], circuit.name(wire));
+    } else {
+      moved[gate] = copy_gate(builder, circuit, wire, moved);
+    }
+  }
+  copy_outputs(builder, circuit, moved);
+  return std::move(builder).finish();
+}
+
+}  // namespace relucc

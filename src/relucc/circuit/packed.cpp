@@ -1,0 +1,198 @@
+// A version, the gates and then the outputs, all in varints. A gate is a head (its kind, and flags
+// for the parts that it has), its operands as distances back, and then those parts.
+
+#include "relucc/circuit/packed.hpp"
+
+#include <protozero/exception.hpp>
+#include <protozero/varint.hpp>
+
+#include "relucc/circuit/copy.hpp"
+
+namespace relucc {
+namespace {
+
+constexpr std::uint64_t packed_version = 1;
+constexpr std::uint64_t has_name = 1;
+constexpr std::uint64_t has_scope = 2;
+constexpr std::uint64_t has_parameters = 4;
+constexpr unsigned flag_bits = 3;
+
+class Packer {
+ public:
+  void count(std::uint64_t value) { protozero::add_varint_to_buffer(&bytes_, value); }
+
+  void text(std::string_view value) {
+    count(value.size());
+    bytes_ += value;
+  }
+
+  // A small whole number as an even count; anything else as 1 and then its representation.
+  void number(double value) {
+    if (Range{-0x1p53, 0x1p53, 0}.contains(value)) {
+      count(2 * protozero::encode_zigzag64(static_cast<std::int64_t>(value)));
+    } else {
+      count(1);
+      count(std::bit_cast<std::uint64_t>(value));
+    }
+  }
+
+  std::string finish() && { return std::move(bytes_); }
+
+ private:
+  std::string bytes_;
+};
+
+class Unpacker {
+ public:
+  explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
+
+  [[noreturn]] static void fail() { throw InputError("its copy of the source circuit is damaged"); }
+
+  std::uint64_t count() {
+    if (rest_.empty()) {
+      fail();
+    }
+    const char* next = &rest_.front();
+    try {
+      const std::uint64_t value = protozero::decode_varint(&next, next + rest_.size());
+      rest_.remove_prefix(static_cast<std::size_t>(next - rest_.data()));
+      return value;
+    } catch (const protozero::exception&) {
+      fail();
+    }
+  }
+
+  std::size_t below(std::size_t bound) {
+    const std::uint64_t value = count();
+    if (value >= bound) {
+      fail();
+    }
+    return value;
+  }
+
+  // The length of a list whose items each take a byte or more.
+  std::size_t length() {
+    const std::uint64_t value = count();
+    if (value > rest_.size()) {
+      fail();
+    }
+    return value;
+  }
+
+  std::string_view text() {
+    const std::size_t size = length();
+    const std::string_view value = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return value;
+  }
+
+  double number() {
+    const std::uint64_t code = count();
+    return code == 1 ? std::bit_cast<double>(count())
+                     : static_cast<double>(protozero::decode_zigzag64(code / 2));
+  }
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+
+ private:
+  std::string_view rest_;
+};
+
+void pack_gate(Packer& out, const Circuit& circuit, Wire wire, std::string_view last_scope) {
+  const Gate gate = circuit.gate(wire);
+  const std::uint64_t flags = (circuit.name(wire).empty() ? 0 : has_name) |
+                              (circuit.scope(wire) == last_scope ? 0 : has_scope) |
+                              (gate.parameters.empty() ? 0 : has_parameters);
+  out.count(static_cast<std::uint64_t>(gate.kind) << flag_bits | flags);
+  out.count(gate.operands.size());
+  for (const Wire operand : gate.operands) {
+    out.count(index(wire) - 1 - index(operand));
+  }
+  if ((flags & has_parameters) != 0) {
+    out.count(gate.parameters.size());
+    for (const double parameter : gate.parameters) {
+      out.number(parameter);
+    }
+  }
+  if ((flags & has_scope) != 0) {
+    out.text(circuit.scope(wire));
+  }
+  if (gate.kind == GateKind::input || declares_type(gate.kind)) {
+    out.text(to_string(gate.type));
+  }
+  if (gate.kind == GateKind::input) {
+    const auto port =
+        std::ranges::lower_bound(circuit.input_wires(), wire) - circuit.input_wires().begin();
+    out.text(circuit.inputs()[static_cast<std::size_t>(port)].name);
+  }
+  if ((flags & has_name) != 0) {
+    out.text(circuit.name(wire));
+  }
+}
+
+void unpack_gate(Unpacker& in, CircuitBuilder& builder) {
+  const std::size_t head = in.below(gate_definitions().size() << flag_bits);
+  const auto kind = static_cast<GateKind>(head >> flag_bits);
+  const std::size_t earlier = builder.circuit().size();
+  std::vector<Wire> operands(in.length());
+  for (Wire& operand : operands) {
+    operand = wire_at(earlier - 1 - in.below(earlier));
+  }
+  std::vector<double> parameters((head & has_parameters) != 0 ? in.length() : 0);
+  for (double& parameter : parameters) {
+    parameter = in.number();
+  }
+  if ((head & has_scope) != 0) {
+    builder.set_scope(in.text());
+  }
+  std::optional<Type> type;
+  if (kind == GateKind::input || declares_type(kind)) {
+    type = parse_type(in.text());
+  }
+  const Wire wire = kind == GateKind::input ? builder.input(in.text(), *type)
+                                            : builder.gate(kind, operands, parameters, type);
+  if ((head & has_name) != 0) {
+    builder.set_name(wire, in.text());
+  }
+}
+
+}  // namespace
+
+std::string pack_circuit(const Circuit& circuit) {
+  if (!circuit.subcircuits().empty()) {
+    throw InternalError("only a flat circuit can be packed");
+  }
+  Packer out;
+  out.count(packed_version);
+  out.count(circuit.size());
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    pack_gate(out, circuit, wire_at(gate), gate == 0 ? "" : circuit.scope(wire_at(gate - 1)));
+  }
+  out.count(circuit.outputs().size());
+  for (std::size_t port = 0; port < circuit.outputs().size(); ++port) {
+    out.count(index(circuit.output_wires()[port]));
+    out.text(circuit.outputs()[port].name);
+  }
+  return std::move(out).finish();
+}
+
+Circuit unpack_circuit(std::string_view bytes) {
+  Unpacker in(bytes);
+  if (in.count() != packed_version) {
+    Unpacker::fail();
+  }
+  CircuitBuilder builder;
+  for (std::size_t gates = in.length(); gates > 0; --gates) {
+    unpack_gate(in, builder);
+  }
+  for (std::size_t ports = in.length(); ports > 0; --ports) {
+    const Wire wire = wire_at(in.below(builder.circuit().size()));
+    builder.output(in.text(), wire);
+  }
+  if (!in.done()) {
+    Unpacker::fail();
+  }
+  return std::move(builder).finish();
+}
+
+}  // namespace relucc

@@ -1,0 +1,51 @@
+#include "relucc/core/assignments.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+namespace relucc {
+
+std::string list_inputs(std::span<const Port> ports) {
+  constexpr std::size_t most = 8;
+  if (ports.empty()) {
+    return "there are no inputs";
+  }
+  std::string text = "the inputs are";
+  for (std::size_t port = 0; port < std::min(most, ports.size()); ++port) {
+    text += fmt::format("{} {} : {}", port == 0 ? "" : ",", in_quotes(ports[port].name),
+                        to_string(ports[port].type));
+  }
+  return ports.size() > most ? fmt::format("{} and {} more", text, ports.size() - most) : text;
+}
+
+std::vector<std::vector<double>> parse_some_assignments(std::span<const Port> ports,
+                                                        std::span<const std::string> assignments) {
+  std::unordered_map<std::string_view, std::size_t> by_name;
+  for (std::size_t port = 0; port < ports.size(); ++port) {
+    by_name.emplace(ports[port].name, port);
+  }
+  std::vector<std::vector<double>> values(ports.size());
+  for (const std::string_view assignment : assignments) {
+    const std::size_t mark = assignment.rfind('=');  // a name may hold one, a value cannot
+    if (mark == std::string_view::npos) {
+      throw InputError(fmt::format("{} is not of the form name=value", in_quotes(assignment)));
+    }
+    const std::string_view name = assignment.substr(0, mark);
+    const auto found = by_name.find(name);
+    if (found == by_name.end()) {
+      throw InputError(fmt::format("no input is named {}; {}", in_quotes(name), list_inputs(ports)));
+    }
+    if (!values[found->second].empty()) {
+      throw InputError(fmt::format("the input {} is given twice", in_quotes(name)));
+    }
+    try {
+      values[found->second] = parse_value(ports[found->second].type, assignment.substr(mark + 1));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("input {}: {}", in_quotes(name), error.what()));
+    }
+  }
+  return values;
+}
+
+}  // namespace relucc

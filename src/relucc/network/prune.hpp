@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "relucc/network/network.hpp"
+
+namespace relucc {
+
+/// Removes the copy neurons that no row reads.
+void drop_unread_copies(Network& network);
+
+/// Removes from the record the steps that are not `live`, and the wires that stood on them. A
+/// wire that is a sum of surviving steps can still be read, and stays.
+void drop_dead_steps(Record& record, const std::vector<bool>& live);
+
+}  // namespace relucc
