@@ -6,7 +6,8 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
                std::span<const Wire> moved) {
   const Gate gate = from.gate(wire);
   if (gate.kind == GateKind::input) {
-    const auto port = std::ranges::lower_bound(from.input_wires(), wire) - from.input_wires().begin();
+    const auto port =
+        std::ranges::lower_bound(from.input_wires(), wire) - from.input_wires().begin();
     return builder.input(from.inputs()[static_cast<std::size_t>(port)].name, gate.type);
   }
   std::vector<Wire> operands;

@@ -18,7 +18,8 @@ namespace relucc {
 
 /// Adds a gate like `wire` of `from`, with its name but in the builder's own scope. `moved` gives
 /// the builder's wire for each earlier one. An input becomes a new port.
-Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire, std::span<const Wire> moved);
+Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
+               std::span<const Wire> moved);
 
 void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const Wire> moved);
 

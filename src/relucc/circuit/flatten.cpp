@@ -77,9 +77,9 @@ class Flattener {
   std::vector<Wire> instantiate(const Circuit& caller, Wire wire, std::span<const Wire> moved,
                                 const std::string& scope) {
     const auto& [callee_name, body] = caller.callee(wire);
-    const std::string inner =
-        join_scopes(scope, caller.name(wire).empty() ? fmt::format("{}#{}", callee_name, index(wire))
-                                                     : std::string(caller.name(wire)));
+    const std::string inner = join_scopes(
+        scope, caller.name(wire).empty() ? fmt::format("{}#{}", callee_name, index(wire))
+                                         : std::string(caller.name(wire)));
     const bool is_call = caller.kind(wire) == GateKind::call;
     std::vector<Wire> arguments(is_call ? 0 : 1);
     for (const Wire operand : caller.operands(wire)) {
@@ -134,9 +134,10 @@ Circuit flatten(Circuit circuit) {
   const FlatSize size = flat_size(circuit, known);
   const double limit = size.quantifies ? most_quantified_gates : static_cast<double>(limits::gates);
   if (size.gates > limit) {
-    throw InputError(fmt::format(
-        "expanding its {} would take {:.3g} gates, and the limit is {:.0f}",
-        size.quantifies ? "quantifiers, a copy for each value," : "subcircuits", size.gates, limit));
+    throw InputError(
+        fmt::format("expanding its {} would take {:.3g} gates, and the limit is {:.0f}",
+                    size.quantifies ? "quantifiers, a copy for each value," : "subcircuits",
+                    size.gates, limit));
   }
   return Flattener().run(circuit);
 }

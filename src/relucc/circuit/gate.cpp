@@ -89,14 +89,16 @@ constexpr auto gate_table = [] {
   // clang-format on
 }();
 
-static_assert([] {
-  for (std::size_t row = 0; row < gate_table.size(); ++row) {
-    if (static_cast<std::size_t>(gate_table[row].kind) != row) {
-      return false;
-    }
-  }
-  return true;
-}(), "the table is indexed by kind");
+static_assert(
+    [] {
+      for (std::size_t row = 0; row < gate_table.size(); ++row) {
+        if (static_cast<std::size_t>(gate_table[row].kind) != row) {
+          return false;
+        }
+      }
+      return true;
+    }(),
+    "the table is indexed by kind");
 
 }  // namespace
 

@@ -20,8 +20,9 @@ void load_lane(Simulator& simulator, const Circuit& circuit, std::size_t lane,
     const Port& port = circuit.inputs()[k];
     for (const double column : inputs.first(port.type.columns())) {
       if (!port.type.range().contains(column)) {
-        throw InputError(fmt::format("input {}: a column of {} cannot hold {}", in_quotes(port.name),
-                                     to_string(port.type), to_decimal(column)));
+        throw InputError(fmt::format("input {}: a column of {} cannot hold {}",
+                                     in_quotes(port.name), to_string(port.type),
+                                     to_decimal(column)));
       }
     }
     simulator.set(circuit.input_wires()[k], lane, inputs);

@@ -242,8 +242,8 @@ std::span<const double> table_entry(const Gate& gate, std::span<const Operand> o
   return gate.parameters.subspan(entry * gate.type.columns(), gate.type.columns());
 }
 
-// floor(2^q e^(x / 2^q)), by Taylor's series with 320 binary places. e^x is irrational for x ≠ 0, and
-// too few values of x exist for one to come within the series' error of a grid point.
+// floor(2^q e^(x / 2^q)), by Taylor's series with 320 binary places. e^x is irrational for x ≠ 0,
+// and too few values of x exist for one to come within the series' error of a grid point.
 std::int64_t exp_by_series(std::int64_t x, int q) {
   constexpr int places = 320;
   Big total = 0;

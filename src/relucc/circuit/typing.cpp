@@ -154,7 +154,8 @@ Type identity(Signature gate) {
 Type mux(Signature gate) {
   expect(gate, 3, 3);
   if (!gate.operands[0].is_bit()) {
-    throw InputError(fmt::format("the selector must be bits<1>, not {}", to_string(gate.operands[0])));
+    throw InputError(
+        fmt::format("the selector must be bits<1>, not {}", to_string(gate.operands[0])));
   }
   return common(gate.operands.subspan(1));
 }
@@ -263,8 +264,8 @@ Type signed_comparison(Signature gate) {
 Type sign_extend(Signature gate) {
   expect(gate, 1, 1, 1);
   expect_words(gate.operands);
-  return Type::bits(
-      whole_parameter(gate.parameters[0], gate.operands[0].columns(), limits::columns, "the width"));
+  return Type::bits(whole_parameter(gate.parameters[0], gate.operands[0].columns(), limits::columns,
+                                    "the width"));
 }
 
 Type add(Signature gate) {
@@ -292,8 +293,9 @@ Type mul(Signature gate) {
   }
   const Range& a = gate.operands[0].range();
   const Range& b = gate.operands[1].range();
-  const auto [low, high] = std::minmax({exact_product(a.low, b.low), exact_product(a.low, b.high),
-                                        exact_product(a.high, b.low), exact_product(a.high, b.high)});
+  const auto [low, high] =
+      std::minmax({exact_product(a.low, b.low), exact_product(a.low, b.high),
+                   exact_product(a.high, b.low), exact_product(a.high, b.high)});
   return Type::num(low, high, -a.exponent - b.exponent);
 }
 

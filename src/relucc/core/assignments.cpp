@@ -34,7 +34,8 @@ std::vector<std::vector<double>> parse_some_assignments(std::span<const Port> po
     const std::string_view name = assignment.substr(0, mark);
     const auto found = by_name.find(name);
     if (found == by_name.end()) {
-      throw InputError(fmt::format("no input is named {}; {}", in_quotes(name), list_inputs(ports)));
+      throw InputError(
+          fmt::format("no input is named {}; {}", in_quotes(name), list_inputs(ports)));
     }
     if (!values[found->second].empty()) {
       throw InputError(fmt::format("the input {} is given twice", in_quotes(name)));

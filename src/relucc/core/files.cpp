@@ -39,9 +39,9 @@ std::string read_file(const fs::path& path) {
   for (std::size_t chunk = unknown ? 65536 : size + 1;; chunk = std::size_t{1} << 20) {
     const std::size_t filled = bytes.size();
     if (filled + chunk > (unknown ? limits::file_bytes / 8 : limits::file_bytes)) {
-      throw InputError({path.native()}, fmt::format("the limit is {} GiB for a file, {} for a stream",
-                                                    limits::file_bytes >> 30U,
-                                                    limits::file_bytes >> 33U));
+      throw InputError({path.native()},
+                       fmt::format("the limit is {} GiB for a file, {} for a stream",
+                                   limits::file_bytes >> 30U, limits::file_bytes >> 33U));
     }
     bytes.resize(filled + chunk);
     const std::size_t count = std::fread(bytes.data() + filled, 1, chunk, file.get());

@@ -30,7 +30,8 @@ NumberFormat parse_number_format(std::string_view name) {
     }
     names += fmt::format("{}{}", names.empty() ? "" : ", ", to_string(format));
   }
-  throw InputError(fmt::format("{} is not a number format; choose from {}", in_quotes(name), names));
+  throw InputError(
+      fmt::format("{} is not a number format; choose from {}", in_quotes(name), names));
 }
 
 }  // namespace relucc

@@ -50,8 +50,9 @@ Type Type::bits(std::size_t width) {
 
 Type Type::fixed(int q) {
   if (q < 1 || q > limits::precision) {
-    throw InputError(fmt::format("fixed<{}>: q must be from 1 to {}, past which float64 is not exact",
-                                 q, limits::precision));
+    throw InputError(
+        fmt::format("fixed<{}>: q must be from 1 to {}, past which float64 is not exact", q,
+                    limits::precision));
   }
   const double largest = power_of_two(q + 1) - power_of_two(-q);
   return {TypeKind::fixed, 1, {-largest, largest, -q}};
@@ -107,9 +108,9 @@ Type parse_type(std::string_view text) {
   if (const auto numbers = type_arguments(text, "num"); numbers.size() / 2 == 1) {
     return Type::num(numbers[0], numbers[1], numbers.size() == 3 ? small_count(numbers[2]) : 0);
   }
-  throw InputError(fmt::format(
-      "{} is not a type; expected bit, bits<N>, fixed<q>, num<lo,hi> or num<lo,hi,f>",
-      in_quotes(text)));
+  throw InputError(
+      fmt::format("{} is not a type; expected bit, bits<N>, fixed<q>, num<lo,hi> or num<lo,hi,f>",
+                  in_quotes(text)));
 }
 
 }  // namespace relucc

@@ -37,13 +37,16 @@ class GateLowering {
   ~GateLowering();
 
   /// Builds the gate's gadget on its operands' columns, and labels the result in the draft.
-  /// For any kind but input. Each column that it returns has at most one term.
+  /// An input takes its own columns as its one operand. Each column returned has at most one term.
   [[nodiscard]] Word lower(Wire wire, std::span<const Word> operands);
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// "the gate 'p' (mul on fixed<3>)", for messages.
+[[nodiscard]] std::string describe_gate(const Circuit& circuit, Wire wire);
 
 /// One gadget for each gate of a flat circuit.
 [[nodiscard]] Draft lower(const Circuit& circuit, const LowerOptions& options);

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
@@ -149,14 +150,10 @@ class Assembler {
     sums_[places_[step]] = std::move(sum);
 
     const bool is_endless = length > longest_chain && feeds_sum_[step];
-    if (storage_[step] != Storage::never && (is_endless || is_worth_storing(length, readers_[step]))) {
+    if (storage_[step] != Storage::never &&
+        (is_endless || is_worth_storing(length, readers_[step], options_))) {
       store(step, is_endless || storage_[step] == Storage::when_cheaper);
     }
-  }
-
-  [[nodiscard]] bool is_worth_storing(std::size_t length, std::size_t readers) const {
-    const auto saving = static_cast<double>(length * readers) - static_cast<double>(length + readers);
-    return saving > options_.neuron_cost || (length > options_.longest_form && readers > 1);
   }
 
   // x = r(x - low) + low. Returns whether the copy's own row is exact.
@@ -267,7 +264,8 @@ class Assembler {
       }
     }
     std::ranges::sort(sums);
-    const std::size_t batch = 1 + sums.size() / 16;  // so that a long row is retried only a few times
+    const std::size_t batch =
+        1 + sums.size() / 16;  // so that a long row is retried only a few times
     for (std::size_t k = 0; k < sums.size() && !row; ++k) {
       store(sums[k].second, true);
       if ((k + 1) % batch == 0 || k + 1 == sums.size()) {
@@ -311,14 +309,16 @@ class Assembler {
   // Output rows wait in a list, since making one exact may still add a neuron.
   void add_output(const Reading& output) {
     Definition terms{{}, {}, output.offset};
-    Range claim{output.offset, output.offset, output.offset == 0 ? 0 : grid_exponent(output.offset)};
+    Range claim{output.offset, output.offset,
+                output.offset == 0 ? 0 : grid_exponent(output.offset)};
     if (output.step != no_step) {
       terms = {{&output.step, 1}, {&output.scale, 1}, output.offset};
       const Range value = steps_.value_range(output.step);
       const double a = exact_sum(exact_product(output.scale, value.low), output.offset);
       const double b = exact_sum(exact_product(output.scale, value.high), output.offset);
-      claim = {std::min(a, b), std::max(a, b),
-               std::min(grid_exponent(output.offset), grid_exponent(output.scale) + value.exponent)};
+      claim = {
+          std::min(a, b), std::max(a, b),
+          std::min(grid_exponent(output.offset), grid_exponent(output.scale) + value.exponent)};
     }
     std::optional<Expansion> row = exact_row(terms, claim);
     if (!row) {

@@ -18,6 +18,13 @@ struct AssembleOptions {
   std::size_t longest_form = 64;
 };
 
+/// Whether a sum of that many terms, read that many times, should be copied into a neuron.
+[[nodiscard]] inline bool is_worth_storing(std::size_t length, std::size_t readers,
+                                           const AssembleOptions& options) {
+  const auto saving = static_cast<double>(length * readers) - static_cast<double>(length + readers);
+  return saving > options.neuron_cost || (length > options.longest_form && readers > 1);
+}
+
 /// Some step cannot be made exact in the format that was asked for.
 class FormatError : public InputError {
  public:

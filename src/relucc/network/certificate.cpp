@@ -30,14 +30,16 @@ bool range_is_exact(const Range& range, NumberFormat format) {
 bool row_is_exact(std::span<const Term> terms, double bias, const Range& claim,
                   std::span<const Range> values, NumberFormat format) {
   const FormatTraits& limits = traits(format);
-  if (!number_fits(bias, limits) ||
-      !std::ranges::all_of(terms, [&](const Term& term) { return number_fits(term.weight, limits); })) {
+  if (!number_fits(bias, limits) || !std::ranges::all_of(terms, [&](const Term& term) {
+        return number_fits(term.weight, limits);
+      })) {
     return false;
   }
   if (limits.is_integer) {
     return claim.low >= limits.lowest && claim.high <= limits.highest;
   }
-  // Any partial sum lies between the sum of all that can be negative and of all that can be positive.
+  // Any partial sum lies between the sum of all that can be negative and of all that can be
+  // positive.
   double negative = std::min(bias, 0.0);
   double positive = std::max(bias, 0.0);
   int exponent = grid_exponent(bias);
@@ -65,7 +67,9 @@ std::vector<Range> value_ranges(const Network& network) {
 }
 
 bool is_exact_in(const Network& network, NumberFormat format) {
-  const auto port_fits = [&](const Port& port) { return range_is_exact(port.type.range(), format); };
+  const auto port_fits = [&](const Port& port) {
+    return range_is_exact(port.type.range(), format);
+  };
   if (!network.certified || network.claims.size() != network.rows.size() ||
       !std::ranges::all_of(network.inputs, port_fits)) {
     return false;

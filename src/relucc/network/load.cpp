@@ -14,7 +14,9 @@ namespace {
 constexpr Range any_finite{-std::numeric_limits<double>::max(), std::numeric_limits<double>::max(),
                            -1074};
 
-Range indexes(double first, std::size_t count) { return {first, static_cast<double>(count) - 1, 0}; }
+Range indexes(double first, std::size_t count) {
+  return {first, static_cast<double>(count) - 1, 0};
+}
 
 // Reads tensors into arrays, checking the length and every value of each.
 class TensorReader {
@@ -31,8 +33,9 @@ class TensorReader {
 
   void expect_dtype(std::string_view name, std::string_view one, std::string_view other) const {
     if (const std::string& dtype = view(name).dtype; dtype != one && dtype != other) {
-      throw InputError(fmt::format("the tensor '{}' is {}, and must be {}{}", name, in_quotes(dtype),
-                                   one, one == other ? "" : fmt::format(" or {}", other)));
+      throw InputError(fmt::format("the tensor '{}' is {}, and must be {}{}", name,
+                                   in_quotes(dtype), one,
+                                   one == other ? "" : fmt::format(" or {}", other)));
     }
   }
 
@@ -110,9 +113,10 @@ class TensorReader {
     safetensors::read_blocks(view(name), [&](std::size_t first, std::span<const double> block) {
       for (std::size_t k = 0; k < block.size(); ++k) {
         if (!allowed.contains(block[k])) {
-          throw InputError(fmt::format(
-              "{}[{}] is {}, which is {}", name, first + k, std::isnan(block[k]) ? "NaN" : fmt::format("{}", block[k]),
-              std::isfinite(block[k]) ? "out of range" : "not a finite number"));
+          throw InputError(
+              fmt::format("{}[{}] is {}, which is {}", name, first + k,
+                          std::isnan(block[k]) ? "NaN" : fmt::format("{}", block[k]),
+                          std::isfinite(block[k]) ? "out of range" : "not a finite number"));
         }
       }
       take(first, block);
@@ -148,7 +152,9 @@ std::vector<Port> read_ports(const nlohmann::json& ports, const char* side) {
   std::vector<Port> list;
   std::unordered_set<std::string> names;
   for (const nlohmann::json& entry : ports[side]) {
-    const auto has_text = [&](const char* key) { return entry.contains(key) && entry[key].is_string(); };
+    const auto has_text = [&](const char* key) {
+      return entry.contains(key) && entry[key].is_string();
+    };
     if (!has_text("name") || !has_text("type") || !entry.contains("columns")) {
       throw InputError(fmt::format("one of its {} lacks a name, a type or columns", side));
     }
@@ -192,7 +198,8 @@ bool hash_matches(const safetensors::Contents& contents) {
     tensors.push_back({std::string(name), view.dtype, 0, view.count,
                        [&view](const safetensors::Sink& sink) { sink(view.bytes); }});
   }
-  return file_layout::certificate_hash(contents.metadata, tensors) == metadata_text(contents, "hash");
+  return file_layout::certificate_hash(contents.metadata, tensors) ==
+         metadata_text(contents, "hash");
 }
 
 Record read_record(const TensorReader& reader, const Network& network) {

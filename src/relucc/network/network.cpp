@@ -31,7 +31,8 @@ Counts count(const Network& network) {
                                              std::ranges::count_if(rows.bias, is_nonzero));
   counts.is_mlp = true;
   for (std::size_t row = 0; row < rows.size() && counts.is_mlp; ++row) {
-    const std::size_t before = row < counts.neurons ? layers[counts.inputs + row] - 1 : counts.depth;
+    const std::size_t before =
+        row < counts.neurons ? layers[counts.inputs + row] - 1 : counts.depth;
     counts.is_mlp = std::ranges::all_of(
         rows.sources(row), [&](std::uint32_t source) { return layers[source] == before; });
   }

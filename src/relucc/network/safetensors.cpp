@@ -49,7 +49,8 @@ void emit_as(std::size_t count, const Fill& fill, const Sink& sink) {
   std::vector<Element> elements;
   each_block(count, fill, [&](std::span<const double> values) {
     elements.resize(values.size());
-    std::ranges::transform(values, elements.begin(), [](double x) { return static_cast<Element>(x); });
+    std::ranges::transform(values, elements.begin(),
+                           [](double x) { return static_cast<Element>(x); });
     sink(bytes_of<Element>(elements));
     return true;
   });
@@ -137,7 +138,8 @@ void write(const Metadata& metadata, std::vector<Source> tensors, const Sink& si
   text.append((8 - text.size() % 8) % 8, ' ');
   const std::uint64_t size = text.size();
   if (size > largest_header) {
-    throw InputError("the ports need more than the 100 MB of a safetensors header; join bits into words");
+    throw InputError(
+        "the ports need more than the 100 MB of a safetensors header; join bits into words");
   }
   sink(bytes_of(std::span(&size, 1)));
   sink(text);

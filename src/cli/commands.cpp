@@ -1,0 +1,12 @@
+#include "cli/commands.hpp"
+
+namespace relucc::cli {
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  commands.push_back(compile_command());
+  commands.push_back(stats_command());
+  return commands;
+}
+
+}  // namespace relucc::cli

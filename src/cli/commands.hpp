@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace relucc::cli {
+
+[[nodiscard]] Command compile_command();
+[[nodiscard]] Command stats_command();
+
+/// Every command, in the order of the help.
+[[nodiscard]] std::vector<Command> all_commands();
+
+}  // namespace relucc::cli

@@ -1,0 +1,102 @@
+#include "relucc/driver/compile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/source.hpp"
+#include "relucc/core/text.hpp"
+#include "relucc/network/file.hpp"
+
+namespace relucc::cli {
+namespace {
+
+CompileOptions read_compile_options(const Arguments& arguments) {
+  CompileOptions options;
+  options.gates = arguments.text("--gates") == "paper" ? Gates::paper : Gates::lean;
+  options.layout = arguments.text("--layout") == "mlp" ? Layout::mlp : Layout::dag;
+  if (const std::string goal = arguments.text("--optimize", "size"); goal != "size") {
+    options.optimize = goal == "depth" ? Optimize::depth : Optimize::none;
+  }
+  if (options.gates == Gates::paper && arguments.text("--optimize", "none") != "none") {
+    note("note: --gates paper implies --optimize none");
+  }
+  if (arguments.has("--dtype")) {
+    options.format = parse_number_format(arguments.text("--dtype"));
+  }
+  options.restore = arguments.has("--restore");
+  options.patchable = arguments.has("--patchable");
+  return options;
+}
+
+Status run_compile(const Arguments& arguments) {
+  const std::string output = arguments.text("--output");
+  const std::vector<std::string> sources = arguments.texts("SOURCE");
+  for (const std::string& source : sources) {
+    if (std::error_code missing; std::filesystem::equivalent(source, output, missing)) {
+      throw InputError({output}, "the network would overwrite its own source");
+    }
+  }
+  const CompileOptions options = read_compile_options(arguments);
+  Circuit circuit = read_source(arguments);
+  Network network;
+  try {
+    network = compile(std::move(circuit), options);
+  } catch (const InputError& error) {
+    throw InputError({sources.front()}, error.what());
+  }
+  save_network(network, output);
+  const Counts counts = count(network);
+  print(fmt::format("{}: {}, depth {}, {}\n", output, counted(counts.neurons, "neuron"),
+                    counts.depth, counted(counts.nonzeros, "non-zero")));
+  return Status::done;
+}
+
+}  // namespace
+
+Command compile_command() {
+  std::vector<std::string> formats;
+  formats.reserve(number_formats.size());
+  for (const NumberFormat format : number_formats) {
+    formats.emplace_back(to_string(format));
+  }
+  const std::vector<Option> own{
+      {"-o,--output", "The network file to write", Takes::one, true, "NET.safetensors"},
+      {"--gates",
+       "The smallest gadgets (default), or the paper's own",
+       Takes::one,
+       false,
+       "",
+       {"lean", "paper"}},
+      {"--optimize",
+       "For few neurons (default), few layers, or keep one gadget a gate",
+       Takes::one,
+       false,
+       "",
+       {"size", "depth", "none"}},
+      {"--layout",
+       "With skip connections (default), or a strict multilayer perceptron",
+       Takes::one,
+       false,
+       "",
+       {"dag", "mlp"}},
+      {"--dtype",
+       "The number format to be exact in; by default float32 for a circuit on bits alone, else "
+       "float64",
+       Takes::one, false, "", formats},
+      {"--restore", "Add two layers that map noisy inputs to the nearest valid one",
+       Takes::nothing},
+      {"--patchable", "Give each named wire neurons of its own, for `relucc patch`",
+       Takes::nothing},
+  };
+  std::vector<Option> options = source_options();
+  options.insert(options.begin() + 1, own.begin(), own.end());
+  return {
+      "compile", "Turn a circuit into a ReLU network that computes it exactly",
+      "Reads AIGER, BLIF, bench, Bristol, PLA, .truth, DIMACS CNF, QDIMACS, Verilog and .circ.\n"
+      "Example: relucc compile adder.aig -o adder.safetensors",
+      std::move(options), run_compile};
+}
+
+}  // namespace relucc::cli

@@ -1,0 +1,53 @@
+#include "cli/source.hpp"
+
+#include <fmt/core.h>
+
+#include "relucc/circuit/flatten.hpp"
+#include "relucc/network/file.hpp"
+#include "relucc/readers/read.hpp"
+
+namespace relucc::cli {
+
+std::vector<Option> source_options() {
+  return {
+      {"SOURCE", "The circuit; a Verilog design may have several files", Takes::many, true},
+      {"--steps", "Unroll a sequential circuit for T clock steps from its reset state", Takes::one,
+       false, "T"},
+      {"--top", "The top module or model", Takes::one, false, "MODULE"},
+      {"--param", "Set a parameter of the top Verilog module; may be repeated", Takes::many, false,
+       "NAME=VALUE"},
+      {"--fix", "Make an input a constant, such as a key; may be repeated", Takes::many, false,
+       "NAME=VALUE"},
+  };
+}
+
+Circuit read_source(const Arguments& arguments) {
+  const std::vector<std::string> files = arguments.texts("SOURCE");
+  ReadOptions options;
+  if (arguments.has("--steps")) {
+    options.steps = arguments.count("--steps", 0, 1);
+  }
+  options.top = arguments.text("--top");
+  options.more_files.assign(files.begin() + 1, files.end());
+  options.parameters = arguments.texts("--param");
+  Circuit circuit = read_circuit(files.front(), options);
+  if (arguments.has("--fix")) {
+    return fix_inputs(circuit, arguments.texts("--fix"));
+  }
+  return circuit;
+}
+
+Option network_option() { return {"NET", "The network file", Takes::one, true}; }
+
+Network read_network(const Arguments& arguments) {
+  const std::string path = arguments.text("NET");
+  Network network = load_network(path);
+  if (!network.certified) {
+    note(fmt::format(
+        "note: {} is uncertified, since it was edited or made elsewhere; it runs in float64",
+        path));
+  }
+  return network;
+}
+
+}  // namespace relucc::cli

@@ -1,0 +1,47 @@
+#include "relucc/driver/compile.hpp"
+
+#include "relucc/circuit/flatten.hpp"
+#include "relucc/circuit/packed.hpp"
+#include "relucc/driver/refusal.hpp"
+#include "relucc/gadgets/lower.hpp"
+#include "relucc/network/assemble.hpp"
+
+namespace relucc {
+namespace {
+
+// The stages, for a flat circuit. Throws FormatError where the format is too narrow.
+Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+  const bool paper = options.gates == Gates::paper;
+  const bool optimizes = !paper && options.optimize != Optimize::none;
+  const LowerOptions lowering{.format = format,
+                              .paper = paper,
+                              .shallow = optimizes && options.optimize == Optimize::depth,
+                              .merge = optimizes,
+                              .patchable = options.patchable};
+  Draft draft = lower(circuit, lowering);
+  circuit = {};  // memory peaks in the next stage
+  Network network =
+      assemble(std::move(draft), {.format = format, .keep_dead = !optimizes || options.patchable});
+  network.record.patchable = options.patchable;
+  return network;
+}
+
+}  // namespace
+
+Network compile(Circuit circuit, const CompileOptions& options) {
+  const NumberFormat format =
+      options.format.value_or(is_on_bits(circuit) ? NumberFormat::float32 : NumberFormat::float64);
+  circuit = flatten(std::move(circuit));
+  std::string source = pack_circuit(circuit);
+  try {
+    Network network = run_stages(std::move(circuit), options, format);
+    network.record.source = std::move(source);
+    return network;
+  } catch (const FormatError& error) {
+    const Circuit flat = unpack_circuit(source);
+    refuse_format(flat, error.gate(), format,
+                  [&](NumberFormat other) { static_cast<void>(run_stages(flat, options, other)); });
+  }
+}
+
+}  // namespace relucc

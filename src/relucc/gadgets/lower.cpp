@@ -1,0 +1,171 @@
+#include "relucc/gadgets/lower.hpp"
+
+#include <fmt/core.h>
+
+#include "relucc/circuit/copy.hpp"
+#include "relucc/core/progress.hpp"
+#include "relucc/gadgets/dictionaries.hpp"
+#include "relucc/gadgets/lengths.hpp"
+#include "relucc/network/assemble.hpp"
+
+namespace relucc {
+namespace {
+
+// A wire that is a neuron of its own, r(x - low) + low, and claims only its type. Whatever reads it
+// then stays exact when the neuron is forced to another value of that type.
+Affine isolate(Draft& draft, const Affine& column, const Type& type) {
+  const Range& range = type.range();
+  const Range claim{0, exact_sum(range.high, -range.low), range.exponent};
+  return draft.neuron(column - range.low, claim) + range.low;
+}
+
+// A form in the room of a reading, for the many wires that wait for their readers.
+Reading compact(const Affine& column) {
+  return column.is_constant()
+             ? Reading{no_step, 1, column.bias()}
+             : Reading{column.terms()[0].source, column.terms()[0].weight, column.bias()};
+}
+
+}  // namespace
+
+struct GateLowering::State {
+  const Circuit& circuit;
+  gadgets::Context context;
+  std::vector<Type> types = {};
+  std::vector<std::uint32_t> readers = {};
+
+  Word build(const gadgets::Site& site) {
+    if (context.options.paper) {
+      if (std::optional<Word> result = gadgets::paper_gate(context, site)) {
+        return std::move(*result);
+      }
+    }
+    return gadgets::lean_gate(context, site);
+  }
+
+  std::size_t reader_count(Wire wire) {
+    if (readers.empty()) {
+      readers.resize(circuit.size());
+      for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+        for (const Wire operand : circuit.operands(wire_at(gate))) {
+          ++readers[index(operand)];
+        }
+      }
+    }
+    return readers[index(wire)];
+  }
+
+  // Brings a gadget's result to one term within its type, and says when it may be stored.
+  void settle(Wire wire, const Type& type, Affine& column) {
+    const LowerOptions& options = context.options;
+    // The paper's networks get no neuron that its lemmas lack. Numbers feed long chains of min and
+    // max, where a layer for each copy would double the depth.
+    Storage storage = options.shallow || !type.is_bits() ? Storage::beside : Storage::when_cheaper;
+    storage = options.paper ? Storage::never : storage;
+    if (!column.is_constant()) {
+      column = context.draft.claim(column, type.range(), storage);
+    }
+    if (options.patchable && !circuit.name(wire).empty()) {
+      column = isolate(context.draft, column, type);
+    } else if (!type.is_bits() && !options.paper) {
+      gadgets::note_readers(context, column, reader_count(wire));
+    }
+  }
+};
+
+GateLowering::GateLowering(const Circuit& circuit, Draft& draft, const LowerOptions& options)
+    : state_(std::make_unique<State>(
+          State{circuit, {draft, options, traits(options.format).precision}})) {}
+
+GateLowering::~GateLowering() = default;
+
+Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
+  State& state = *state_;
+  const Gate gate = state.circuit.gate(wire);
+  const auto id = static_cast<std::uint32_t>(index(wire));
+  state.types.clear();
+  for (const Wire operand : gate.operands) {
+    state.types.push_back(state.circuit.type(operand));
+  }
+  state.context.draft.set_gate(id);
+  try {
+    Word result =
+        gate.kind == GateKind::input ? operands[0] : state.build({gate, state.types, operands});
+    const bool is_recorded = gate.kind != GateKind::bit_not || !state.circuit.name(wire).empty();
+    for (std::uint32_t column = 0; column < result.size(); ++column) {
+      state.settle(wire, gate.type, result[column]);
+      if (is_recorded) {
+        state.context.draft.label(id, column, result[column]);
+      }
+    }
+    return result;
+  } catch (const InexactError&) {
+    throw FormatError(id);
+  } catch (const FormatError&) {
+    throw FormatError(id);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", describe_gate(state.circuit, wire), error.what()));
+  }
+}
+
+std::string describe_gate(const Circuit& circuit, Wire wire) {
+  const Gate gate = circuit.gate(wire);
+  const Type& type = gate.operands.empty() ? gate.type : circuit.type(gate.operands.back());
+  const std::string name = circuit.name(wire).empty()
+                               ? fmt::format("%{}", index(wire))
+                               : in_quotes(join_scopes(circuit.scope(wire), circuit.name(wire)));
+  return fmt::format("the gate {} ({} on {})", name, definition(gate.kind).name, to_string(type));
+}
+
+Draft lower(const Circuit& circuit, const LowerOptions& options) {
+  Draft draft(circuit.inputs(), options.merge);
+  draft.reserve(circuit.size());
+  GateLowering lowering(circuit, draft, options);
+  std::vector<std::uint32_t> starts;
+  std::vector<Reading> columns;
+  starts.reserve(circuit.size());
+  columns.reserve(circuit.size());
+  const auto fetch = [&](Wire wire, Word& word) {
+    word.resize(circuit.type(wire).columns());
+    for (std::size_t column = 0; column < word.size(); ++column) {
+      word[column] = columns[starts[index(wire)] + column].form();
+    }
+  };
+  std::vector<Word> operands;
+  std::uint32_t next_input = 0;
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    report_turn("lowering", gate, circuit.size());
+    const Wire wire = wire_at(gate);
+    const std::span<const Wire> sources = circuit.operands(wire);
+    starts.push_back(static_cast<std::uint32_t>(columns.size()));
+    // Half the gates of a netlist are these, and need no step and no record.
+    if (circuit.kind(wire) == GateKind::bit_not && circuit.name(wire).empty() && !options.paper) {
+      for (std::size_t column = 0; column < circuit.type(wire).columns(); ++column) {
+        const Reading bit = columns[starts[index(sources[0])] + column];
+        columns.push_back({bit.step, -bit.scale, 1 - bit.offset});
+      }
+      continue;
+    }
+    operands.resize(std::max<std::size_t>({operands.size(), sources.size(), 1}));
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      fetch(sources[k], operands[k]);
+    }
+    const bool is_input = circuit.kind(wire) == GateKind::input;
+    if (is_input) {
+      operands[0].resize(circuit.type(wire).columns());
+      std::ranges::generate(operands[0], [&] { return Affine::of(next_input++); });
+    }
+    for (const Affine& column :
+         lowering.lower(wire, std::span(operands).first(is_input ? 1 : sources.size()))) {
+      columns.push_back(compact(column));
+    }
+  }
+  Word word;
+  for (std::size_t port = 0; port < circuit.outputs().size(); ++port) {
+    fetch(circuit.output_wires()[port], word);
+    draft.output(circuit.outputs()[port], word);
+  }
+  return draft;
+}
+
+}  // namespace relucc
