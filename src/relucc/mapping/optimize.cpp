@@ -1,0 +1,68 @@
+#include "relucc/mapping/optimize.hpp"
+
+#include <cstdio>
+#include <ctime>
+
+#include "relucc/mapping/adders.hpp"
+#include "relucc/mapping/resubstitute.hpp"
+#include "relucc/mapping/select.hpp"
+
+namespace relucc::mapping {
+namespace {
+
+void trace(const char* stage, const Cover& cover) {  // TUNING
+  if (knob("TRACE", 0) == 0) return;
+  std::size_t neurons = 0, terms = 0;
+  std::size_t by[5][4] = {};
+  for (Node node : cover.order()) {
+    const Cell& cell = cover.cell(node);
+    neurons += cell.price.neurons;
+    terms += cell.price.terms;
+    ++by[int(cell.shape)][std::min<int>(3, cell.price.neurons)];
+  }
+  std::fprintf(stderr, "%-8s %.2fs neurons %zu terms %zu depth %u | sum %zu table %zu/%zu/%zu chain %zu/%zu parity %zu/%zu/%zu\n", stage,
+               double(std::clock()) / CLOCKS_PER_SEC, neurons, terms, cover.depth(), by[1][0], by[2][1], by[2][2], by[2][3], by[3][1], by[3][2], by[4][1], by[4][2], by[4][3]);
+}
+
+// Many cells take as many neurons in one layer as in two, but more weights. Those on the longest
+// paths become flat, and the others use up the slack.
+void settle_layers(Cover& cover, const Settings& settings) {
+  const std::vector<Node> order = cover.order();
+  Cell cell;
+  const auto reshape = [&](Node node, bool flat) {
+    cell = cover.cell(node);
+    const Price price = price_of(cell, flat);
+    const bool is_free = price.neurons <= cell.price.neurons;
+    cell.flat = flat;
+    cell.price = price;
+    if (is_free && (flat || cover.layer_of(cell) <= cover.deadline(node))) {
+      cover.set(node, cell);
+    }
+    cover.retime(node);
+  };
+  for (const Node node : order) {
+    reshape(node, true);
+  }
+  cover.fix_depth(settings.shallow ? 1 : knob("SLACK", 1.0));
+  cover.plan_deadlines();
+  for (const Node node : order) {
+    reshape(node, false);
+  }
+}
+
+}  // namespace
+
+Cover optimize(Logic& logic, const Settings& settings) {
+  logic = expose_adders(logic);
+  Cover cover = select_cells(logic, settings);
+  trace("select", cover);
+  for (int pass = 0; pass < knob("RESUBS", 2); ++pass) {
+    resubstitute(cover, settings);
+    trace("resub", cover);
+  }
+  settle_layers(cover, settings);
+  trace("settle", cover);
+  return cover;
+}
+
+}  // namespace relucc::mapping

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "relucc/mapping/cover.hpp"
+#include "relucc/mapping/graph.hpp"
+#include "relucc/mapping/settings.hpp"
+
+namespace relucc::mapping {
+
+/// Restructures the logic, and gives the best cover of it that the settings allow time to find.
+[[nodiscard]] Cover optimize(Logic& logic, const Settings& settings);
+
+}  // namespace relucc::mapping
