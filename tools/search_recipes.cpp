@@ -1,8 +1,9 @@
 // Finds, for each class of Boolean functions of four inputs under negation and permutation, a
-// network with the fewest neurons in one layer, and one of two neurons in cascade if that is smaller
-// or sparser. Weights are integers of at most 3. It prints src/relucc/mapping/recipes.inc:
+// network with the fewest neurons in one layer, and one of two neurons in cascade if that is
+// smaller or sparser. Weights are integers of at most 3. It prints src/relucc/mapping/recipes.inc:
 //
-//   c++ -std=c++20 -O2 tools/search_recipes.cpp -o search && ./search > src/relucc/mapping/recipes.inc
+//   c++ -std=c++20 -O2 tools/search_recipes.cpp -o search && ./search >
+//   src/relucc/mapping/recipes.inc
 //
 // Affine terms are free, so only the part of a function that is not affine matters. A fingerprint
 // that is linear, and zero on affine functions, turns the search for a last neuron into a look-up.
@@ -272,8 +273,8 @@ class CascadeSearch {
 void print(const Found& found) {
   std::printf("{0x%04x, %zu, {{", found.truth, found.rows.size() - 1);
   for (const Row& row : found.rows) {
-    std::printf("%s{%d,%d,%d,%d,%d,%d,%d,%d}", &row == found.rows.data() ? "" : ", ", row[0], row[1],
-                row[2], row[3], row[4], row[5], row[6], row[7]);
+    std::printf("%s{%d,%d,%d,%d,%d,%d,%d,%d}", &row == found.rows.data() ? "" : ", ", row[0],
+                row[1], row[2], row[3], row[4], row[5], row[6], row[7]);
   }
   std::printf("}}},\n");
 }

@@ -4,10 +4,27 @@
 #include "relucc/circuit/packed.hpp"
 #include "relucc/driver/refusal.hpp"
 #include "relucc/gadgets/lower.hpp"
+#include "relucc/mapping/map.hpp"
 #include "relucc/network/assemble.hpp"
 
 namespace relucc {
 namespace {
+
+// A mapped network. Mapping weighs neurons against weights by estimates, so on a circuit with
+// little to gain it may lose; size mode then gives the network of one gadget a gate.
+Network map_network(const Circuit& circuit, const LowerOptions& lowering) {
+  Network mapped = assemble(map_circuit(circuit, lowering), mapped_assembly(lowering));
+  if (lowering.shallow || !has_logic(circuit)) {
+    return mapped;
+  }
+  try {
+    Network plain =
+        assemble(lower(circuit, {.format = lowering.format}), {.format = lowering.format});
+    return std::move(plain.neuron_count() < mapped.neuron_count() ? plain : mapped);
+  } catch (const FormatError&) {
+    return mapped;
+  }
+}
 
 // The stages, for a flat circuit. Throws FormatError where the format is too narrow.
 Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat format) {
@@ -18,10 +35,12 @@ Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat 
                               .shallow = optimizes && options.optimize == Optimize::depth,
                               .merge = optimizes,
                               .patchable = options.patchable};
+  if (optimizes && !options.patchable) {
+    return map_network(circuit, lowering);
+  }
   Draft draft = lower(circuit, lowering);
   circuit = {};  // memory peaks in the next stage
-  Network network =
-      assemble(std::move(draft), {.format = format, .keep_dead = !optimizes || options.patchable});
+  Network network = assemble(std::move(draft), {.format = format, .keep_dead = true});
   network.record.patchable = options.patchable;
   return network;
 }

@@ -48,7 +48,9 @@ Finding recognise(const Cut& cut) {
 class AdderFinder {
  public:
   explicit AdderFinder(const Logic& logic)
-      : graph_(&logic.graph), readers_(count_readers(logic)), findings_(graph_->size()),
+      : graph_(&logic.graph),
+        readers_(count_readers(logic)),
+        findings_(graph_->size()),
         rebuilder_(logic) {}
 
   Logic run() && {

@@ -125,7 +125,8 @@ void Cover::plan_deadlines() {
   const std::vector<Node> nodes = order();
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
     const Cell& cell = cells_[*node];
-    const std::uint32_t start = deadlines_[*node] - std::min<std::uint32_t>(deadlines_[*node], cell.price.layers);
+    const std::uint32_t start =
+        deadlines_[*node] - std::min<std::uint32_t>(deadlines_[*node], cell.price.layers);
     for (const Pin& pin : cell.pins) {
       deadlines_[pin.literal.node()] = std::min(deadlines_[pin.literal.node()], start);
     }

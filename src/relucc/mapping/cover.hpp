@@ -54,8 +54,8 @@ class Cover {
   void press_deadlines(Node node);
 
   /// Trying out cells for a node in use: `release` takes its cell away, with those that only it
-  /// needs, and gives their cost. `revival` gives the cost of bringing back all that some pins need,
-  /// or any figure above `enough`. `restore` must come before any other change.
+  /// needs, and gives their cost. `revival` gives the cost of bringing back all that some pins
+  /// need, or any figure above `enough`. `restore` must come before any other change.
   float release(Node node);
   float revival(std::span<const Pin> pins, float enough);
   void restore();

@@ -27,7 +27,7 @@ class CubeSums {
   /// How to sum a function under a guard, which makes a neuron of every cube.
   struct Plan {
     std::uint8_t cubes = 0;
-    std::uint8_t input = 0;  // to split on
+    std::uint8_t input = 0;   // to split on
     bool complement = false;  // first, taking the result from the guard
     std::uint16_t literals = 0;
   };

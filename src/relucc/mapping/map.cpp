@@ -96,8 +96,8 @@ class CircuitMapper {
   }
 
   [[nodiscard]] bool is_ready(Wire wire) {
-    return is_bits(wire) ? std::ranges::all_of(bits(wire),
-                                               [&](Literal bit) { return early_form(bit).has_value(); })
+    return is_bits(wire) ? std::ranges::all_of(
+                               bits(wire), [&](Literal bit) { return early_form(bit).has_value(); })
                          : fates_[index(wire)] == Fate::lowered;
   }
 
@@ -262,6 +262,17 @@ namespace relucc {
 
 Draft map_circuit(const Circuit& circuit, const LowerOptions& options) {
   return mapping::CircuitMapper(circuit, options).run();
+}
+
+AssembleOptions mapped_assembly(const LowerOptions& options) { return {.format = options.format}; }
+
+bool has_logic(const Circuit& circuit) {
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    if (circuit.type(wire_at(gate)).is_bits() && circuit.kind(wire_at(gate)) != GateKind::input) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace relucc

@@ -2,6 +2,7 @@
 
 #include "relucc/circuit/circuit.hpp"
 #include "relucc/gadgets/lower.hpp"
+#include "relucc/network/assemble.hpp"
 #include "relucc/network/draft.hpp"
 
 namespace relucc {
@@ -10,5 +11,11 @@ namespace relucc {
 /// `options.shallow`. Gates on words and numbers get their gadgets. Wires that end up inside a cell
 /// have no label; the others, and all that equal them or their complements, do.
 [[nodiscard]] Draft map_circuit(const Circuit& circuit, const LowerOptions& options);
+
+/// How to assemble such a draft.
+[[nodiscard]] AssembleOptions mapped_assembly(const LowerOptions& options);
+
+/// Whether any gate but an input gives bits.
+[[nodiscard]] bool has_logic(const Circuit& circuit);
 
 }  // namespace relucc

@@ -11,7 +11,9 @@ namespace relucc::mapping {
 namespace {
 
 void trace(const char* stage, const Cover& cover) {  // TUNING
-  if (knob("TRACE", 0) == 0) return;
+  if (knob("TRACE", 0) == 0) {
+    return;
+  }
   std::size_t neurons = 0, terms = 0;
   std::size_t by[5][4] = {};
   for (Node node : cover.order()) {
@@ -20,8 +22,12 @@ void trace(const char* stage, const Cover& cover) {  // TUNING
     terms += cell.price.terms;
     ++by[int(cell.shape)][std::min<int>(3, cell.price.neurons)];
   }
-  std::fprintf(stderr, "%-8s %.2fs neurons %zu terms %zu depth %u | sum %zu table %zu/%zu/%zu chain %zu/%zu parity %zu/%zu/%zu\n", stage,
-               double(std::clock()) / CLOCKS_PER_SEC, neurons, terms, cover.depth(), by[1][0], by[2][1], by[2][2], by[2][3], by[3][1], by[3][2], by[4][1], by[4][2], by[4][3]);
+  std::fprintf(stderr,
+               "%-8s %.2fs neurons %zu terms %zu depth %u | sum %zu table %zu/%zu/%zu chain "
+               "%zu/%zu parity %zu/%zu/%zu\n",
+               stage, double(std::clock()) / CLOCKS_PER_SEC, neurons, terms, cover.depth(),
+               by[1][0], by[2][1], by[2][2], by[2][3], by[3][1], by[3][2], by[4][1], by[4][2],
+               by[4][3]);
 }
 
 // Many cells take as many neurons in one layer as in two, but more weights. Those on the longest

@@ -195,8 +195,8 @@ void CellSearch::find_majority() {
     std::copy_if(options_.begin(), last, std::back_inserter(taken_),
                  [&](const Option& option) { return errs_apart(option, *last); });
     for (auto second = taken_.begin(); second != taken_.end(); ++second) {
-      const auto first = std::find_if(taken_.begin(), second,
-                                      [&](const Option& other) { return errs_apart(other, *second); });
+      const auto first = std::find_if(
+          taken_.begin(), second, [&](const Option& other) { return errs_apart(other, *second); });
       if (first != second) {
         report_table(apply(Operation::majority, input_truth[0], input_truth[1], input_truth[2]),
                      {*first, *second, *last});

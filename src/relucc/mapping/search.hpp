@@ -47,7 +47,7 @@ class CellSearch {
 
   Found found_;
   std::span<const Signal> signals_;
-  std::array<Set, 2> sides_;  // where the target is 1, and where it is 0
+  std::array<Set, 2> sides_;                   // where the target is 1, and where it is 0
   std::array<std::vector<Option>, 2> covers_;  // of each side
   std::vector<Option> options_;
   std::vector<Option> taken_;

@@ -43,8 +43,8 @@ std::optional<FreeForm> form_without_pair(Operation operation, std::span<const L
       return static_cast<int>(apply(operation, a ? 1 : 0, b ? 1 : 0, 0));
     };
     FreeForm form{.bias = static_cast<std::int8_t>(at(!x, !y))};
-    for (const Pin pin : {Pin{fanins[0] ^ !x, at(x, !y) - form.bias},
-                          Pin{fanins[1] ^ !y, at(!x, y) - form.bias}}) {
+    for (const Pin pin :
+         {Pin{fanins[0] ^ !x, at(x, !y) - form.bias}, Pin{fanins[1] ^ !y, at(!x, y) - form.bias}}) {
       if (pin.tag != 0) {
         form.pins[form.size++] = pin;
       }
@@ -70,8 +70,12 @@ class Selector {
       pass(Aim::layers);
       cover_.fix_depth(knob("STRETCH", 1));
     }
-    for (int i = 0; i < knob("FLOWS", 2); ++i) pass(Aim::flow);
-    for (int i = 0; i < knob("AREAS", 2); ++i) pass(Aim::area);
+    for (int i = 0; i < knob("FLOWS", 2); ++i) {
+      pass(Aim::flow);
+    }
+    for (int i = 0; i < knob("AREAS", 2); ++i) {
+      pass(Aim::area);
+    }
     return std::move(cover_);
   }
 

@@ -95,7 +95,8 @@ bool SpanSearch::find_sum(Samples target, std::span<const Signal> signals, Cell&
   target_products_.clear();
   solution_.clear();
   double error = common_ones(target, target);
-  for (std::size_t member = 0; member <= signals.size() && (member == 0 || error > tiny); ++member) {
+  for (std::size_t member = 0; member <= signals.size() && (member == 0 || error > tiny);
+       ++member) {
     const Signal signal = member == 0 ? Signal{0, rest_} : signals[member - 1];
     const std::size_t count = basis_.size();
     std::vector<double>& products = products_[count];

@@ -10,16 +10,17 @@ namespace {
 /// The places in WideCuts::chains.
 enum ChainSort : std::uint8_t { cheap_cube, cheap_guarded, cheap_any, early_cube, early_any };
 
-/// The places in WideCuts::parities: the cheapest for two, three and four neurons, then the earliest.
+/// The places in WideCuts::parities: the cheapest for two, three and four neurons, then the
+/// earliest.
 constexpr std::size_t early_parity = 3;
 constexpr std::size_t widest_flat_parity = 8;
 
 /// The pins of both, in order, less those that cancel. Parity gates read no complements.
 void add_parities(std::span<const Pin> a, std::span<const Pin> b, std::vector<Pin>& sum) {
   sum.clear();
-  std::ranges::set_symmetric_difference(a, b, std::back_inserter(sum), {},
-                                        [](const Pin& pin) { return pin.literal.node(); },
-                                        [](const Pin& pin) { return pin.literal.node(); });
+  std::ranges::set_symmetric_difference(
+      a, b, std::back_inserter(sum), {}, [](const Pin& pin) { return pin.literal.node(); },
+      [](const Pin& pin) { return pin.literal.node(); });
 }
 
 }  // namespace

@@ -89,8 +89,8 @@ bool Window::deepen() {
     }
     const auto added = static_cast<std::size_t>(
         std::ranges::count_if(cell.pins, [&](const Pin& pin) { return !has(pin.literal.node()); }));
-    if (added < fewest ||
-        (added == fewest && (best == leaves_.end() || cover_->layer(*leaf) > cover_->layer(*best)))) {
+    if (added < fewest || (added == fewest && (best == leaves_.end() ||
+                                               cover_->layer(*leaf) > cover_->layer(*best)))) {
       best = leaf;
       fewest = added;
     }

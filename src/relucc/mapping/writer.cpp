@@ -143,7 +143,8 @@ Affine CellWriter::write_chain(const Cell& cell) {
   for (std::size_t pin = 0; pin < pins.size(); pin += link_pins(pins[pin].tag)) {
     const std::int32_t link = pins[pin].tag;
     const Affine voter = link == vote_link ? form(pins[pin + 1].literal) : Affine(link == or_link);
-    parts.push_back(static_cast<double>(margin.weight(link)) * (form(pins[pin].literal) + voter - 1));
+    parts.push_back(static_cast<double>(margin.weight(link)) *
+                    (form(pins[pin].literal) + voter - 1));
     margin = margin.joined(link);
   }
   const Affine t = sum(parts);
