@@ -5,6 +5,7 @@ namespace relucc::cli {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(compile_command());
+  commands.push_back(run_command());
   commands.push_back(stats_command());
   return commands;
 }

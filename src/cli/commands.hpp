@@ -7,6 +7,7 @@
 namespace relucc::cli {
 
 [[nodiscard]] Command compile_command();
+[[nodiscard]] Command run_command();
 [[nodiscard]] Command stats_command();
 
 /// Every command, in the order of the help.

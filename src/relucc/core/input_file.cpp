@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
 #include "relucc/core/error.hpp"
+#include "relucc/core/text.hpp"
 
 namespace relucc {
 namespace {
@@ -25,18 +25,6 @@ void append_code_point(std::string& text, std::uint32_t point) {
   for (unsigned left = tail; left-- > 0;) {
     text += static_cast<char>(0x80U | ((point >> (6 * left)) & 0x3fU));
   }
-}
-
-bool has_utf8_shape(const std::string& text) {
-  int awaited = 0;
-  for (const char byte : text) {
-    const int ones = std::countl_one(static_cast<unsigned char>(byte));
-    if ((ones == 1) != (awaited > 0) || ones > 4) {
-      return false;
-    }
-    awaited = ones == 1 ? awaited - 1 : std::max(ones - 1, 0);
-  }
-  return awaited == 0;
 }
 
 }  // namespace
@@ -151,10 +139,8 @@ bool LineStream::next(std::string& line) {
     return false;
   }
   ++line_number_;
-  if (!has_utf8_shape(line)) {
-    for (const char byte : std::exchange(line, {})) {
-      append_code_point(line, static_cast<unsigned char>(byte));
-    }
+  if (std::ranges::any_of(line, [](unsigned char byte) { return byte >= 0x80; })) {
+    line = as_utf8(line);
   }
   return true;
 }

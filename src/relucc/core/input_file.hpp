@@ -39,7 +39,7 @@ class InputFile {
 };
 
 /// The lines of a text file as UTF-8, in bounded memory. They may end in LF, CRLF or CR. A
-/// byte-order mark selects UTF-8 or UTF-16, and a line that is not UTF-8 is read as Latin-1.
+/// byte-order mark selects UTF-8 or UTF-16, and bytes that are not UTF-8 are read as Latin-1.
 class LineStream {
  public:
   explicit LineStream(InputFile file);

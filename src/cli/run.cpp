@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <memory>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/source.hpp"
+#include "relucc/runtime/batch_reader.hpp"
+#include "relucc/runtime/evaluator.hpp"
+#include "relucc/runtime/sample_text.hpp"
+#include "relucc/runtime/stream.hpp"
+
+namespace relucc::cli {
+namespace {
+
+RunOptions requested_run(const Arguments& arguments) {
+  if (arguments.has("--input") && arguments.has("VALUES")) {
+    throw InputError("give the inputs either as name=value or with --input, not both");
+  }
+  if (arguments.has("--real") && arguments.has("--round")) {
+    throw InputError("--real leaves inputs as they are and --round rounds them; choose one");
+  }
+  RunOptions options{.threads = arguments.count("--threads", 0, 1)};
+  if (arguments.has("--real")) {
+    options.inputs = InputHandling::real;
+  } else if (arguments.has("--round")) {
+    options.inputs = InputHandling::round;
+  }
+  return options;
+}
+
+BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader& reader) {
+  const std::string path = arguments.text("--output");
+  const std::optional<BatchFormat> named = batch_format(path);
+  if (!arguments.has("--json")) {
+    return named.value_or(arguments.has("--output") ? reader.format() : BatchFormat::csv);
+  }
+  if (named.value_or(BatchFormat::json) != BatchFormat::json) {
+    throw InputError(fmt::format("--json writes JSON, but the name {} asks for another format",
+                                 in_quotes(path)));
+  }
+  return BatchFormat::json;
+}
+
+void print_one_sample(const Network& network, const std::vector<double>& sample,
+                      InputHandling handling, bool as_json) {
+  std::vector<double> values;
+  try {
+    // One pass over the weights is quicker than laying them out for a batch.
+    values = evaluate_values(network, sample, handling);
+  } catch (const SampleError& error) {
+    throw InputError(error.cause());
+  }
+  const auto outputs = std::span(values).last(network.output_columns());
+  const SampleFormatter formatter(network.outputs);
+  if (as_json) {
+    std::string text;
+    formatter.append_json(outputs, text);
+    print(text + '\n');
+  } else {
+    print(formatter.assignments(outputs));
+  }
+}
+
+Status run_network(const Arguments& arguments) {
+  const RunOptions options = requested_run(arguments);
+  const Network network = read_network(arguments);
+  std::unique_ptr<BatchReader> reader;
+  if (arguments.has("--input")) {
+    reader = open_batch(arguments.text("--input"), network, options.inputs);
+  } else {
+    std::vector<double> sample = parse_sample(network, arguments.texts("VALUES"), options.inputs);
+    if (!arguments.has("--output")) {
+      print_one_sample(network, sample, options.inputs, arguments.has("--json"));
+      return Status::done;
+    }
+    reader = batch_of_one(std::move(sample));
+  }
+  const StreamOptions stream{.format = requested_batch_format(arguments, *reader), .run = options};
+  if (arguments.has("--output")) {
+    stream_to_file(network, *reader, arguments.text("--output"), stream);
+  } else {
+    stream_as_text(
+        network, *reader, [](std::string_view text) { print(std::string(text)); }, stream);
+  }
+  return Status::done;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .summary = "Evaluate a network's weights on one sample or on a batch",
+      .footer =
+          "A .npy batch is [samples, columns], with a word's least significant bit first. A CSV\n"
+          "batch has a header of port names and one number a port. `relucc stats` lists the "
+          "ports.\n"
+          "\n"
+          "Examples:\n"
+          "  relucc run adder.safetensors a=3 b=0xff\n"
+          "  relucc run adder.safetensors --input pairs.csv\n"
+          "  relucc run adder.safetensors --input bits.npy --output sums.npy",
+      .options =
+          {
+              network_option(),
+              {.names = "VALUES",
+               .help = "name=value for each input port: decimal, 0x or 0b, of any width",
+               .takes = Takes::many},
+              {.names = "-i,--input", .help = "A batch of inputs: .npy or CSV", .value_name = "IN"},
+              {.names = "-o,--output",
+               .help = "Where the outputs go: .npy, .csv or .json. Left out, they are printed",
+               .value_name = "OUT"},
+              {.names = "--json",
+               .help = "Give {\"port\": value, ...}, or for a batch a list of those",
+               .takes = Takes::nothing},
+              {.names = "--threads",
+               .help = "The most threads to evaluate on (default: one a core)",
+               .value_name = "N"},
+              {.names = "--real",
+               .help = "Take any finite inputs as they are, and evaluate in float64",
+               .takes = Takes::nothing},
+              {.names = "--round",
+               .help = "First round each input toward zero onto its port's grid, and saturate it",
+               .takes = Takes::nothing},
+          },
+      .run = run_network};
+}
+
+}  // namespace relucc::cli

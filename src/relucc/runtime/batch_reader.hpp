@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "relucc/runtime/evaluator.hpp"
+
+namespace relucc {
+
+enum class BatchFormat : std::uint8_t { npy, csv, json };
+
+/// By the extension, in any letter case.
+[[nodiscard]] std::optional<BatchFormat> batch_format(const std::filesystem::path& path);
+
+/// Consecutive samples of a file. Each read reuses the storage of the last.
+struct Chunk {
+  /// A view of `bytes` or of `numbers`.
+  Batch batch;
+  std::size_t first_row = 0;
+  std::vector<char> bytes;
+  std::vector<double> numbers;
+  /// For a text file, the line of each sample.
+  std::vector<std::size_t> lines;
+};
+
+/// A source of samples, read a chunk at a time. Bad input throws InputError.
+class BatchReader {
+ public:
+  BatchReader() = default;
+  BatchReader(const BatchReader&) = delete;
+  BatchReader(BatchReader&&) = delete;
+  BatchReader& operator=(const BatchReader&) = delete;
+  BatchReader& operator=(BatchReader&&) = delete;
+  virtual ~BatchReader() = default;
+
+  [[nodiscard]] virtual BatchFormat format() const = 0;
+  /// Where the file says so in advance.
+  [[nodiscard]] virtual std::optional<std::size_t> samples() const = 0;
+  [[nodiscard]] virtual std::size_t bytes_per_sample() const = 0;
+  /// The next samples, at most `most`; none at the end.
+  virtual void read(std::size_t most, Chunk& chunk) = 0;
+  /// The evaluator's complaint about a row of the chunk, with its place in the file.
+  [[nodiscard]] virtual InputError locate(const Chunk& chunk, const SampleError& error) const = 0;
+};
+
+/// Opens a .npy or CSV file of inputs for the network, telling which by its content.
+[[nodiscard]] std::unique_ptr<BatchReader> open_batch(const std::filesystem::path& path,
+                                                      const Network& network,
+                                                      InputHandling handling);
+
+/// A batch of just this sample.
+[[nodiscard]] std::unique_ptr<BatchReader> batch_of_one(std::vector<double> sample);
+
+}  // namespace relucc

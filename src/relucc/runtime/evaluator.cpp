@@ -1,0 +1,216 @@
+#include "relucc/runtime/evaluator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <string_view>
+#include <thread>
+#include <variant>
+
+#include "relucc/network/certificate.hpp"
+#include "relucc/runtime/inputs.hpp"
+#include "relucc/runtime/program.hpp"
+#include "relucc/runtime/tile.hpp"
+#include "relucc/runtime/workers.hpp"
+
+namespace relucc {
+namespace {
+
+constexpr std::array lane_formats{NumberFormat::int8, NumberFormat::int16, NumberFormat::float32,
+                                  NumberFormat::float64};
+
+NumberFormat choose_lanes(const Network& network, const EvaluatorOptions& options) {
+  const auto is_allowed = [&](NumberFormat format) {
+    return format == NumberFormat::float64 ||
+           (options.trust_certificate && is_exact_in(network, format));
+  };
+  if (!options.lanes) {
+    return *std::ranges::find_if(lane_formats, is_allowed);
+  }
+  if (std::ranges::count(lane_formats, *options.lanes) == 0) {
+    throw InputError(fmt::format("lanes are int8, int16, float32 or float64, not {}",
+                                 to_string(*options.lanes)));
+  }
+  if (!is_allowed(*options.lanes)) {
+    throw InputError(
+        fmt::format("the network is not certified to be exact in {}", to_string(*options.lanes)));
+  }
+  return *options.lanes;
+}
+
+bool hold_only_bits(std::span<const Port> ports) {
+  return std::ranges::all_of(ports, [](const Port& port) { return port.type.is_bits(); });
+}
+
+/// Wide slots spread the cost of each instruction over more samples; narrow ones stay in the cache.
+std::size_t slot_bytes(std::size_t slots) {
+  // Not a power of two, or the slots that a transposition walks across would share cache sets.
+  constexpr std::size_t best_bytes = 768;
+  constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  return std::clamp(most_bytes / (slots + 1) / slot_alignment * slot_alignment, slot_alignment,
+                    best_bytes);
+}
+
+template <typename Lane>
+std::size_t useful_threads(const Program<Lane>& program, std::size_t samples, std::size_t asked) {
+  // Starting a thread takes about as long as reading this many bytes of slots.
+  constexpr double bytes_worth_a_thread = 8e6;
+  constexpr std::size_t most_working_bytes = std::size_t{1} << 30;
+  const std::size_t slots = program.slot_count + 1;
+  const double bytes = static_cast<double>(samples) * sizeof(Lane) *
+                       static_cast<double>(program.slots.size() + slots);
+  const std::size_t most =
+      std::min({static_cast<std::size_t>(std::min(bytes / bytes_worth_a_thread, 1024.0)),
+                Tile<Lane>::width_for(samples) / Tile<Lane>::unit,
+                most_working_bytes / (slots * slot_bytes(slots))});
+  if (most <= 1) {
+    return 1;
+  }
+  return std::clamp<std::size_t>(asked != 0 ? asked : std::thread::hardware_concurrency(), 1, most);
+}
+
+std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
+}  // namespace
+
+SampleError::SampleError(std::size_t row, const std::string& cause)
+    : InputError(fmt::format("row {}, {}", row, cause)), row_(row) {}
+
+std::string SampleError::cause() const {
+  const std::string_view message = what();
+  return std::string(message.substr(message.find(", ") + 2));
+}
+
+class Evaluator::State {
+ public:
+  State(const Network& network, const EvaluatorOptions& options)
+      : rules(network),
+        output_columns(network.output_columns()),
+        lanes(choose_lanes(network, options)),
+        bits{hold_only_bits(network.inputs),
+             options.trust_certificate && network.certified && hold_only_bits(network.outputs)},
+        weights_{network.rows, rules.columns(), network.neuron_count()} {
+    if (lanes == NumberFormat::int8) {
+      narrow_ = make_program<std::uint8_t>(weights_, bits);
+    } else if (lanes == NumberFormat::int16) {
+      narrow_ = make_program<std::int16_t>(weights_, bits);
+    } else if (lanes == NumberFormat::float32) {
+      narrow_ = make_program<float>(weights_, bits);
+    } else {
+      (void)wide();
+    }
+  }
+
+  template <typename Output>
+  void run(const Batch& batch, std::span<Output> outputs, const RunOptions& options) const {
+    rules.check_shape(batch);
+    if (outputs.size() != batch.samples * output_columns) {
+      throw InputError(fmt::format("the outputs have room for {} values, not for {} rows of {}",
+                                   outputs.size(), batch.samples, output_columns));
+    }
+    if (batch.samples == 0) {
+      return;
+    }
+    if (lanes == NumberFormat::float64 || rules.may_leave_types(batch, options.inputs)) {
+      run_tiles(wide(), batch, outputs, options);
+    } else {
+      std::visit([&](const auto& program) { run_tiles(program, batch, outputs, options); },
+                 narrow_);
+    }
+  }
+
+  InputRules rules;
+  std::size_t output_columns;
+  NumberFormat lanes;
+  BitSides bits;
+
+ private:
+  /// Most networks never meet an input that needs it.
+  const Program<double>& wide() const {
+    const std::scoped_lock lock(wide_mutex_);
+    if (!wide_) {
+      wide_ = make_program<double>(weights_, bits);
+      weights_ = {};
+    }
+    return *wide_;
+  }
+
+  template <typename Lane, typename Output>
+  void run_tiles(const Program<Lane>& program, const Batch& batch, std::span<Output> outputs,
+                 const RunOptions& options) const {
+    const std::size_t threads = useful_threads(program, batch.samples, options.threads);
+    const std::size_t width = std::min(slot_bytes(program.slot_count) / sizeof(Lane),
+                                       Tile<Lane>::width_for(divide_up(batch.samples, threads)));
+    std::vector<std::unique_ptr<Tile<Lane>>> tiles(threads);
+    share_tasks(divide_up(batch.samples, width), threads,
+                [&](std::size_t worker, std::size_t task) {
+                  if (!tiles[worker]) {
+                    tiles[worker] = std::make_unique<Tile<Lane>>(program, rules, bits, width);
+                  }
+                  const std::size_t first = task * width;
+                  tiles[worker]->evaluate(batch, first, std::min(width, batch.samples - first),
+                                          options.inputs, outputs);
+                });
+  }
+
+  std::variant<Program<std::uint8_t>, Program<std::int16_t>, Program<float>> narrow_;
+  mutable std::mutex wide_mutex_;
+  mutable Weights weights_;  // until wide_ is made
+  mutable std::optional<Program<double>> wide_;
+};
+
+Evaluator::Evaluator(const Network& network, const EvaluatorOptions& options)
+    : state_(std::make_shared<const State>(network, options)) {}
+
+std::size_t Evaluator::input_columns() const { return state_->rules.columns(); }
+
+std::size_t Evaluator::output_columns() const { return state_->output_columns; }
+
+NumberFormat Evaluator::lanes() const { return state_->lanes; }
+
+bool Evaluator::gives_bits(InputHandling inputs) const {
+  return state_->bits.outputs && inputs != InputHandling::real;
+}
+
+void Evaluator::run(const Batch& inputs, std::span<double> outputs,
+                    const RunOptions& options) const {
+  state_->run(inputs, outputs, options);
+}
+
+void Evaluator::run(const Batch& inputs, std::span<std::uint8_t> outputs,
+                    const RunOptions& options) const {
+  if (!gives_bits(options.inputs)) {
+    throw InputError("the outputs are not certain to be bits, so they need float64");
+  }
+  state_->run(inputs, outputs, options);
+}
+
+std::vector<double> Evaluator::run(std::span<const double> inputs, std::size_t samples,
+                                   const RunOptions& options) const {
+  std::vector<double> outputs(samples * output_columns());
+  run(row_major(inputs, samples), outputs, options);
+  return outputs;
+}
+
+std::vector<double> evaluate_values(const Network& network, std::span<const double> inputs,
+                                    InputHandling handling) {
+  const InputRules rules(network);
+  const Batch batch = row_major(inputs, 1);
+  rules.check_shape(batch);
+  const Rows& rows = network.rows;
+  std::vector<double> values(inputs.size() + rows.size());
+  rules.read(batch, 0, handling, std::span(values).first(inputs.size()));
+  const std::size_t neurons = network.neuron_count();
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    double sum = rows.bias[row];
+    for (std::uint64_t entry = rows.start[row]; entry < rows.start[row + 1]; ++entry) {
+      sum += rows.weight[entry] * values[rows.source[entry]];
+    }
+    values[inputs.size() + row] = row < neurons && sum < 0 ? 0 : sum + 0.0;
+  }
+  return values;
+}
+
+}  // namespace relucc

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+#include "relucc/runtime/program.hpp"
+
+namespace relucc {
+
+/// Slots start at multiples of this many bytes, and are worked through this many at a time.
+inline constexpr std::size_t slot_alignment = 64;
+
+template <typename Lane>
+struct LaneKernels {
+  /// Runs the program on slots of `width` lanes that lie end to end.
+  void (*execute)(const Program<Lane>& program, Lane* slots, std::size_t width);
+  void (*widen)(const std::uint8_t* bits, std::size_t count, Lane* lanes);
+  void (*narrow)(const Lane* lanes, std::size_t count, std::uint8_t* bits);
+};
+
+/// The inner loops, as built for one instruction set.
+struct Kernels {
+  std::string_view target;
+  std::tuple<LaneKernels<std::uint8_t>, LaneKernels<std::int16_t>, LaneKernels<float>,
+             LaneKernels<double>>
+      lanes;
+  /// Turns `count` elements of `size` bytes into bytes. False unless each element's representation
+  /// is 0 or `one`.
+  bool (*read_bits)(const std::byte* elements, std::size_t size, std::uint64_t one,
+                    std::size_t count, std::uint8_t* bits);
+  /// Transposes `samples` rows of bytes into a slot for each column. False unless all are 0 or 1.
+  bool (*rows_to_slots)(const std::uint8_t* rows, std::ptrdiff_t stride, std::size_t samples,
+                        std::size_t columns, std::uint8_t* slots, std::size_t width);
+  /// Transposes the chosen slots into `samples` rows that lie end to end.
+  void (*slots_to_rows)(const std::uint8_t* slots, std::size_t width,
+                        std::span<const std::uint32_t> chosen, std::size_t samples,
+                        std::uint8_t* rows);
+};
+
+/// Those for the best instruction set that this processor has.
+[[nodiscard]] const Kernels& best_kernels();
+
+}  // namespace relucc

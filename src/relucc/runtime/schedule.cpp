@@ -1,0 +1,121 @@
+#include "relucc/runtime/schedule.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "relucc/core/progress.hpp"
+
+namespace relucc {
+namespace {
+
+using RowOrder = std::vector<std::uint32_t>;
+
+/// Each row as soon as the rows that it reads are done, so that it finds them in the nearest cache.
+RowOrder depth_first_order(const Weights& weights) {
+  struct Visit {
+    std::uint32_t row;
+    std::uint32_t next_entry;
+  };
+  const Rows& rows = weights.rows;
+  RowOrder order;
+  order.reserve(rows.size());
+  std::vector<bool> seen(weights.inputs + weights.neurons);
+  std::fill_n(seen.begin(), weights.inputs, true);
+  std::vector<Visit> path;
+  for (std::size_t output = weights.neurons; output < rows.size(); ++output) {
+    path.push_back({static_cast<std::uint32_t>(output), 0});
+    while (!path.empty()) {
+      Visit& visit = path.back();
+      const auto sources = rows.sources(visit.row);
+      if (visit.next_entry == sources.size()) {
+        report_turn("scheduling", order.size(), rows.size());
+        order.push_back(visit.row);
+        path.pop_back();
+      } else if (const std::uint32_t source = sources[sources.size() - ++visit.next_entry];
+                 !seen[source]) {
+        seen[source] = true;
+        path.push_back({static_cast<std::uint32_t>(source - weights.inputs), 0});
+      }
+    }
+  }
+  return order;
+}
+
+/// The same rows as the file has them.
+RowOrder file_order(const Weights& weights, const RowOrder& rows) {
+  std::vector<bool> needed(weights.rows.size());
+  for (const std::uint32_t row : rows) {
+    needed[row] = true;
+  }
+  RowOrder order;
+  order.reserve(rows.size());
+  for (std::uint32_t row = 0; row < needed.size(); ++row) {
+    if (needed[row]) {
+      order.push_back(row);
+    }
+  }
+  return order;
+}
+
+/// The number of values alive, summed over the steps of the order.
+std::uint64_t memory_pressure(const Weights& weights, const RowOrder& order,
+                              std::vector<std::uint32_t> readers) {
+  std::uint64_t alive = weights.inputs;
+  std::uint64_t total = 0;
+  for (const std::uint32_t row : order) {
+    for (const std::uint32_t source : weights.rows.sources(row)) {
+      alive -= --readers[source] == 0 ? 1 : 0;
+    }
+    total += ++alive;
+  }
+  return total;
+}
+
+/// A change of row length is a jump that the processor often mispredicts. So each row draws to
+/// itself those of its length, from the next few, that are ready.
+void group_by_length(const Weights& weights, RowOrder& order) {
+  constexpr std::size_t reach = 16;
+  const Rows& rows = weights.rows;
+  std::vector<std::uint8_t> done(weights.inputs + rows.size());
+  std::fill_n(done.begin(), weights.inputs, 1);
+  std::size_t length = 0;
+  const auto continues_run = [&](std::uint32_t row) {
+    const auto sources = rows.sources(row);
+    return sources.size() == length &&
+           std::ranges::all_of(sources, [&](std::uint32_t source) { return done[source] != 0; });
+  };
+  for (std::size_t step = 0; step < order.size(); ++step) {
+    const auto window = std::span(order).subspan(step, std::min(reach, order.size() - step));
+    if (const auto next = std::ranges::find_if(window, continues_run); next != window.end()) {
+      std::rotate(window.begin(), next, next + 1);
+    }
+    length = rows.sources(order[step]).size();
+    done[weights.inputs + order[step]] = 1;
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> count_readers(const Weights& weights, const RowOrder& order) {
+  std::vector<std::uint32_t> readers(weights.inputs + weights.neurons);
+  for (const std::uint32_t row : order) {
+    for (const std::uint32_t source : weights.rows.sources(row)) {
+      ++readers[source];
+    }
+  }
+  return readers;
+}
+
+RowOrder schedule_rows(const Weights& weights) {
+  RowOrder order = depth_first_order(weights);
+  // Depth first is far worse on a dynamic program's table, which its author filled in a good order.
+  RowOrder as_filed = file_order(weights, order);
+  const std::vector<std::uint32_t> readers = count_readers(weights, as_filed);
+  if (memory_pressure(weights, as_filed, readers) < memory_pressure(weights, order, readers)) {
+    order = std::move(as_filed);
+  }
+  group_by_length(weights, order);
+  return order;
+}
+
+}  // namespace relucc

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "relucc/runtime/inputs.hpp"
+#include "relucc/runtime/kernels.hpp"
+#include "relucc/runtime/program.hpp"
+
+namespace relucc {
+
+/// One thread's slots. It takes some samples of a batch through a program: load, execute, store.
+template <typename Lane>
+class Tile {
+ public:
+  /// The width of a tile is a multiple of this.
+  static constexpr std::size_t unit = slot_alignment / sizeof(Lane);
+  static constexpr std::size_t width_for(std::size_t samples) {
+    return (samples + unit - 1) / unit * unit;
+  }
+
+  Tile(const Program<Lane>& program, const InputRules& rules, BitSides bits,
+       std::size_t most_samples)
+      : program_(program),
+        rules_(rules),
+        bits_(bits),
+        slots_(hwy::AllocateAligned<Lane>(program.slot_count * width_for(most_samples) + 1)) {
+    if (!slots_) {
+      throw std::bad_alloc();
+    }
+  }
+
+  template <typename Output>
+  void evaluate(const Batch& batch, std::size_t first, std::size_t samples, InputHandling handling,
+                std::span<Output> outputs) {
+    samples_ = samples;
+    width_ = width_for(samples);
+    if (!load_bits(batch, first)) {
+      load_values(batch, first, handling);
+    }
+    // Spare lanes repeat a sample: leftovers could carry into a neighbouring byte, or be denormal.
+    for (std::size_t column = 0; samples < width_ && column < rules_.columns(); ++column) {
+      std::fill(slot(column) + samples, slot(column) + width_, slot(column)[0]);
+    }
+    lane_kernels().execute(program_, slots_.get(), width_);
+    store(outputs.data() + first * program_.output_slots.size());
+  }
+
+ private:
+  static constexpr bool is_bytes = std::is_same_v<Lane, std::uint8_t>;
+
+  [[nodiscard]] const LaneKernels<Lane>& lane_kernels() const {
+    return std::get<LaneKernels<Lane>>(kernels_.lanes);
+  }
+  [[nodiscard]] Lane* slot(std::size_t index) const { return slots_.get() + index * width_; }
+
+  /// The quick way in, for bits in contiguous rows or columns. False for anything else.
+  bool load_bits(const Batch& batch, std::size_t first) {
+    if (!bits_.inputs || batch.columns == 0) {
+      return false;
+    }
+    if constexpr (is_bytes) {
+      return read_bit_slots(batch, first, slots_.get());
+    } else {
+      bit_slots_.resize(batch.columns * width_);
+      const bool are_bits = read_bit_slots(batch, first, bit_slots_.data());
+      lane_kernels().widen(bit_slots_.data(), bit_slots_.size(), slots_.get());
+      return are_bits;
+    }
+  }
+
+  bool read_bit_slots(const Batch& batch, std::size_t first, std::uint8_t* slots) {
+    const std::size_t size = size_of(batch.element);
+    const std::uint64_t one = representation_of_one(batch.element);
+    const auto is_dense = [&](std::ptrdiff_t stride) {
+      return stride == static_cast<std::ptrdiff_t>(size);
+    };
+    if (is_dense(batch.sample_stride)) {
+      bool are_bits = true;
+      for (std::size_t column = 0; are_bits && column < batch.columns; ++column) {
+        are_bits = kernels_.read_bits(address_of(batch, first, column), size, one, samples_,
+                                      slots + column * width_);
+      }
+      return are_bits;
+    }
+    if (!is_dense(batch.column_stride)) {
+      return false;
+    }
+    if (size == 1) {
+      const auto* const rows = reinterpret_cast<const std::uint8_t*>(address_of(batch, first, 0));
+      return kernels_.rows_to_slots(rows, batch.sample_stride, samples_, batch.columns, slots,
+                                    width_);
+    }
+    bit_rows_.resize(samples_ * batch.columns);
+    for (std::size_t sample = 0; sample < samples_; ++sample) {
+      if (!kernels_.read_bits(address_of(batch, first + sample, 0), size, one, batch.columns,
+                              bit_rows_.data() + sample * batch.columns)) {
+        return false;
+      }
+    }
+    return kernels_.rows_to_slots(bit_rows_.data(), static_cast<std::ptrdiff_t>(batch.columns),
+                                  samples_, batch.columns, slots, width_);
+  }
+
+  void load_values(const Batch& batch, std::size_t first, InputHandling handling) {
+    values_.resize(batch.columns);
+    for (std::size_t sample = 0; sample < samples_; ++sample) {
+      rules_.read(batch, first + sample, handling, values_);
+      for (std::size_t column = 0; column < values_.size(); ++column) {
+        slot(column)[sample] = static_cast<Lane>(values_[column] + program_.input_offset);
+      }
+    }
+  }
+
+  void store(std::uint8_t* rows) {
+    const std::vector<std::uint32_t>& outputs = program_.output_slots;
+    if constexpr (is_bytes) {
+      kernels_.slots_to_rows(slots_.get(), width_, outputs, samples_, rows);
+    } else {
+      bit_slots_.resize(outputs.size() * width_);
+      in_order_.resize(outputs.size());
+      std::iota(in_order_.begin(), in_order_.end(), 0);
+      for (std::size_t column = 0; column < outputs.size(); ++column) {
+        lane_kernels().narrow(slot(outputs[column]), width_, bit_slots_.data() + column * width_);
+      }
+      kernels_.slots_to_rows(bit_slots_.data(), width_, in_order_, samples_, rows);
+    }
+  }
+
+  void store(double* rows) const {
+    constexpr std::size_t cache_line = 8;
+    const std::vector<std::uint32_t>& outputs = program_.output_slots;
+    // Adding, even +0, also turns -0 into 0.
+    const double shift = -program_.output_offset;
+    for (std::size_t first = 0; first < outputs.size(); first += cache_line) {
+      const std::size_t last = std::min(first + cache_line, outputs.size());
+      for (std::size_t sample = 0; sample < samples_; ++sample) {
+        for (std::size_t column = first; column < last; ++column) {
+          rows[sample * outputs.size() + column] = slot(outputs[column])[sample] + shift;
+        }
+      }
+    }
+  }
+
+  const Kernels& kernels_ = best_kernels();
+  const Program<Lane>& program_;
+  const InputRules& rules_;
+  BitSides bits_;
+  hwy::AlignedFreeUniquePtr<Lane[]> slots_;
+  std::size_t samples_ = 0;
+  std::size_t width_ = 0;
+  std::vector<double> values_;
+  std::vector<std::uint8_t> bit_rows_;
+  std::vector<std::uint8_t> bit_slots_;
+  std::vector<std::uint32_t> in_order_;
+};
+
+}  // namespace relucc

@@ -1,0 +1,137 @@
+#include "relucc/runtime/kernels.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "relucc/runtime/evaluator.hpp"
+#include "runtime/random_network.hpp"
+#include "support/circuits.hpp"
+
+namespace relucc::testing {
+namespace {
+
+/// Runs the check once under each instruction set that is both built and supported here.
+void on_every_target(const std::function<void()>& check) {
+  std::set<std::string_view> seen;
+  std::int64_t left = hwy::SupportedTargets();
+  for (; left != 0; left &= left - 1) {
+    hwy::SetSupportedTargetsForTest(left);
+    if (seen.insert(best_kernels().target).second) {
+      SCOPED_TRACE(best_kernels().target);
+      check();
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  EXPECT_GE(seen.size(), HWY_ARCH_X86 ? 2 : 1);
+}
+
+/// On the first samples of the case, for counts on both sides of every vector and tile size.
+void expect_plain_results(const NetworkCase& test, NumberFormat lanes) {
+  SCOPED_TRACE(to_string(lanes));
+  const Evaluator evaluator(test.network, {.lanes = lanes});
+  const std::size_t columns = evaluator.input_columns();
+  for (const std::size_t samples : {1, 2, 7, 15, 16, 17, 33, 64, 65, 257, 512, 1061}) {
+    const auto inputs = std::span(test.inputs).first(samples * columns);
+    const auto expected = std::span(test.outputs).first(samples * evaluator.output_columns());
+    ASSERT_TRUE(std::ranges::equal(evaluator.run(inputs, samples), expected)) << samples;
+    if (evaluator.gives_bits()) {
+      std::vector<std::uint8_t> bits(expected.size());
+      evaluator.run(row_major(inputs, samples), bits);
+      ASSERT_TRUE(std::ranges::equal(bits, expected)) << samples;
+    }
+  }
+}
+
+struct LaneCase {
+  NumberFormat narrowest;
+  NetworkShape shape;
+};
+
+TEST(Kernels, EveryTargetAndLaneTypeAgreesWithScalarCode) {
+  const Port word{"w", Type::bits(37)};
+  const std::vector<LaneCase> cases{
+      {NumberFormat::int8, {.inputs = {word}, .outputs = 35}},
+      {NumberFormat::int8, {.inputs = {{"w", Type::bits(5)}}, .outputs = 3}},
+      {NumberFormat::int8, {.inputs = {word, {"n", Type::num(-128, 127)}}}},
+      {NumberFormat::int8, {.inputs = {word, {"n", Type::num(-9, 9)}}, .bit_outputs = false}},
+      {NumberFormat::int8, {.inputs = {word}, .neurons = 0, .bit_outputs = false}},
+      {NumberFormat::int8, {.inputs = {}, .neurons = 5, .bit_outputs = false}},
+      {NumberFormat::int16, {.inputs = {word, {"n", Type::num(-3000, 3000)}}, .limit = 32767}},
+      {NumberFormat::int16,
+       {.inputs = {word, {"n", Type::num(-32768, 32767)}}, .limit = 32767, .bit_outputs = false}},
+      {NumberFormat::float32,
+       {.inputs = {word, {"x", Type::fixed(2)}}, .limit = 9999, .bit_outputs = false}},
+      {NumberFormat::float64, {.inputs = {word, {"n", Type::num(0, 1e9)}}, .limit = 1e12}},
+  };
+  std::uint64_t seed = 0;
+  for (LaneCase lanes : cases) {
+    SCOPED_TRACE(fmt::format("seed {}", ++seed));
+    lanes.shape.samples = 1061;
+    const NetworkCase test = random_network(seed, lanes.shape);
+    ASSERT_EQ(Evaluator(test.network).lanes(), lanes.narrowest);
+    on_every_target([&] {
+      for (const NumberFormat format : {NumberFormat::int8, NumberFormat::int16,
+                                        NumberFormat::float32, NumberFormat::float64}) {
+        if (format >= lanes.narrowest) {
+          expect_plain_results(test, format);
+        }
+      }
+    });
+  }
+}
+
+TEST(Kernels, RealInputsRoundAlikeOnEveryTarget) {
+  constexpr std::size_t samples = 37;
+  NetworkCase test = random_network(
+      1, {.inputs = {{"w", Type::bits(9)}}, .samples = samples, .bit_outputs = false});
+  for (double& weight : test.network.rows.weight) {
+    weight *= 1.1;
+  }
+  test.outputs.clear();
+  for (std::size_t at = 0; at < test.inputs.size(); ++at) {
+    test.inputs[at] += std::sin(static_cast<double>(at));
+  }
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    const auto inputs = std::span(test.inputs).subspan(9 * sample, 9);
+    const auto values = evaluate_values(test.network, inputs, InputHandling::real);
+    test.outputs.insert(test.outputs.end(), values.end() - 19, values.end());
+  }
+  const Evaluator evaluator(test.network, {.trust_certificate = false});
+  on_every_target([&] {
+    EXPECT_EQ(evaluator.run(test.inputs, samples, {.inputs = InputHandling::real}), test.outputs);
+  });
+}
+
+TEST(Kernels, AReluDoesNotHideNotANumber) {
+  Network network{.inputs = {{"x", Type::bit()}}, .outputs = {{"y", Type::bit()}}};
+  network.rows.append(Affine({{0, 0x1p1000}}, 0));
+  network.rows.append(Affine({{0, 0x1p1001}}, 0));
+  network.rows.append(Affine({{1, 0x1p1000}, {2, -0x1p1000}}, 0));
+  network.rows.append(Affine::of(3));
+  on_every_target([&] { EXPECT_TRUE(std::isnan(Evaluator(network).run(std::vector{1.0})[0])); });
+}
+
+TEST(Kernels, AStrayByteIsFoundAnywhereInTheBatch) {
+  constexpr std::size_t samples = 35;
+  constexpr std::size_t columns = 19;
+  const Evaluator evaluator(echo_network({{"w", Type::bits(columns)}}));
+  on_every_target([&] {
+    std::vector<std::uint8_t> outputs(samples * columns);
+    for (std::size_t at = 0; at < outputs.size(); at += 3) {
+      std::vector<std::uint8_t> inputs(outputs.size(), 1);
+      inputs[at] = at % 2 == 0 ? 2 : 129;
+      ASSERT_EQ(error_of([&] { evaluator.run(row_major(inputs, samples), outputs); }),
+                fmt::format("row {}, port {}, bit {}: {} is not 0 or 1", at / columns,
+                            in_quotes("w"), at % columns, inputs[at]));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace relucc::testing

@@ -1,0 +1,144 @@
+#include "runtime/random_network.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <string>
+
+#include "support/circuits.hpp"
+
+namespace relucc::testing {
+namespace {
+
+class NetworkMaker {
+ public:
+  NetworkMaker(std::uint64_t seed, const NetworkShape& shape) : random_(seed), shape_(shape) {}
+
+  NetworkCase make() && {
+    made_.network.inputs = shape_.inputs;
+    made_.network.certified = true;
+    for (const Range& range : column_ranges(shape_.inputs)) {
+      const auto count = static_cast<std::size_t>((range.high - range.low) / range.step()) + 1;
+      for (double& value : values_.emplace_back(shape_.samples)) {
+        value = range.low + range.step() * static_cast<double>(below(count));
+      }
+    }
+    const std::size_t inputs = values_.size();
+    for (std::size_t neuron = 0; neuron < shape_.neurons; ++neuron) {
+      add_neuron(random_form());
+    }
+    add_outputs();
+    for (std::size_t sample = 0; sample < shape_.samples; ++sample) {
+      for (std::size_t column = 0; column < inputs; ++column) {
+        made_.inputs.push_back(values_[column][sample]);
+      }
+      const auto outputs = plain_outputs(made_.network, std::span(made_.inputs).last(inputs));
+      made_.outputs.insert(made_.outputs.end(), outputs.begin(), outputs.end());
+    }
+    return std::move(made_);
+  }
+
+ private:
+  struct Form {
+    std::vector<Term> terms;
+    double bias = 0;
+  };
+
+  std::size_t below(std::size_t count) { return random_() % count; }
+
+  [[nodiscard]] std::vector<double> sums(const Form& form) const {
+    std::vector<double> result(shape_.samples, form.bias);
+    for (const Term& term : form.terms) {
+      for (std::size_t sample = 0; sample < result.size(); ++sample) {
+        result[sample] += term.weight * values_[term.source][sample];
+      }
+    }
+    return result;
+  }
+
+  /// Centred, so that the ReLU matters, and one short of the limit.
+  Form random_form() {
+    Form form;
+    const std::size_t length = below(4) == 0 ? below(41) : below(10);
+    const std::size_t largest = length > 9 ? 1 : 5;
+    while (!values_.empty() && form.terms.size() < length) {
+      form.terms.push_back(
+          {static_cast<std::uint32_t>(below(values_.size())),
+           static_cast<double>(below(2 * largest + 1)) - static_cast<double>(largest)});
+    }
+    while (true) {
+      const auto [low, high] = std::ranges::minmax(sums(form));
+      if (high - low <= 2 * (shape_.limit - 3)) {
+        form.bias = static_cast<double>(below(3)) - 1 - std::floor((low + high) / 2);
+        return form;
+      }
+      form.terms.pop_back();
+    }
+  }
+
+  std::vector<double> add_row(const Form& form) {
+    std::vector<double> row = sums(form);
+    Range claim{std::ranges::min(row), std::ranges::max(row), 0};
+    for (const double sum : row) {
+      claim.exponent = std::min(claim.exponent, grid_exponent(sum));
+    }
+    Rows& rows = made_.network.rows;
+    for (const Term& term : form.terms) {
+      rows.source.push_back(term.source);
+      rows.weight.push_back(term.weight);
+    }
+    rows.start.push_back(rows.source.size());
+    rows.bias.push_back(form.bias);
+    made_.network.claims.push_back(claim);
+    return row;
+  }
+
+  std::uint32_t add_neuron(const Form& form) {
+    for (double& value : values_.emplace_back(add_row(form))) {
+      value = std::max(value, 0.0);
+    }
+    return static_cast<std::uint32_t>(values_.size() - 1);
+  }
+
+  void add_outputs() {
+    std::vector<Form> forms;
+    for (std::size_t output = 0; output < shape_.outputs; ++output) {
+      Form form = random_form();
+      if (shape_.bit_outputs) {
+        // Whether a whole number t is positive: relu(t) - relu(t - 1).
+        form = {{{add_neuron(form), 1}, {add_neuron({form.terms, form.bias - 1}), -1}}, 0};
+      }
+      forms.push_back(form);
+    }
+    for (const Form& form : forms) {
+      add_row(form);
+      made_.network.outputs.push_back(
+          {"o" + std::to_string(made_.network.outputs.size()),
+           shape_.bit_outputs ? Type::bit() : Type::num(-shape_.limit, shape_.limit, 2)});
+    }
+  }
+
+  std::mt19937_64 random_;
+  const NetworkShape& shape_;
+  NetworkCase made_;
+  std::vector<std::vector<double>> values_;  // by value, then by sample
+};
+
+}  // namespace
+
+NetworkCase random_network(std::uint64_t seed, const NetworkShape& shape) {
+  return NetworkMaker(seed, shape).make();
+}
+
+Network echo_network(const std::vector<Port>& inputs) {
+  Network network{.inputs = inputs, .claims = column_ranges(inputs), .certified = true};
+  for (const Port& port : inputs) {
+    network.outputs.push_back({"out_" + port.name, port.type});
+  }
+  for (std::uint32_t column = 0; column < network.claims.size(); ++column) {
+    network.rows.append(Affine::of(column));
+  }
+  return network;
+}
+
+}  // namespace relucc::testing

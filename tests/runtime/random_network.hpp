@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "relucc/network/network.hpp"
+
+namespace relucc::testing {
+
+struct NetworkShape {
+  std::vector<Port> inputs;
+  std::size_t neurons = 60;
+  std::size_t outputs = 19;
+  std::size_t samples = 100;
+  /// No row's sum is larger in magnitude.
+  double limit = 127;
+  bool bit_outputs = true;
+};
+
+/// A network with inputs, and its outputs for them by a plain loop, both [samples, columns].
+struct NetworkCase {
+  Network network;
+  std::vector<double> inputs;
+  std::vector<double> outputs;
+};
+
+/// Rows of every length up to 40, with zero weights and sources that repeat and do not ascend.
+/// Its claims are true of these inputs, though not of others.
+[[nodiscard]] NetworkCase random_network(std::uint64_t seed, const NetworkShape& shape);
+
+/// Certified: each output port is the input port of the same place, with "out_" before its name.
+[[nodiscard]] Network echo_network(const std::vector<Port>& inputs);
+
+}  // namespace relucc::testing
