@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "relucc/network/network.hpp"
 #include "relucc/network/safetensors.hpp"
 
 /// What saving and loading must agree on. docs/network-file.md describes the format.
@@ -14,6 +15,9 @@ inline constexpr int version = 1;
 
 inline constexpr std::array<std::string_view, 7> hashed_tensors{
     "row_start", "source", "weight", "bias", "claim.low", "claim.high", "claim.exponent"};
+
+/// The metadata "ports", which is JSON.
+[[nodiscard]] std::string ports_text(const Network& network);
 
 /// XXH3-128, in hex, of the ports, the flag `restores` and `hashed_tensors`, in that order.
 /// It detects edits; it is no signature.

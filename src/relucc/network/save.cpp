@@ -76,11 +76,9 @@ nlohmann::ordered_json ports_json(std::span<const Port> ports) {
 }
 
 void write_network(const Network& network, const safetensors::Sink& sink) {
-  const nlohmann::ordered_json ports = {{"inputs", ports_json(network.inputs)},
-                                        {"outputs", ports_json(network.outputs)}};
   safetensors::Metadata metadata{{"format", std::string(file_layout::format_name)},
                                  {"version", std::to_string(file_layout::version)},
-                                 {"ports", ports.dump()}};
+                                 {"ports", file_layout::ports_text(network)}};
   if (network.restores) {
     metadata["restores"] = "true";
   }
@@ -110,6 +108,12 @@ void write_network(const Network& network, const safetensors::Sink& sink) {
 }
 
 }  // namespace
+
+std::string file_layout::ports_text(const Network& network) {
+  const nlohmann::ordered_json ports = {{"inputs", ports_json(network.inputs)},
+                                        {"outputs", ports_json(network.outputs)}};
+  return ports.dump();
+}
 
 void save_network(const Network& network, const std::filesystem::path& path) {
   OutputFile file(path);
