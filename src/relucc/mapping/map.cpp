@@ -264,7 +264,9 @@ Draft map_circuit(const Circuit& circuit, const LowerOptions& options) {
   return mapping::CircuitMapper(circuit, options).run();
 }
 
-AssembleOptions mapped_assembly(const LowerOptions& options) { return {.format = options.format}; }
+AssembleOptions mapped_assembly(const LowerOptions& options) {
+  return {.format = options.format, .neuron_cost = 64, .longest_form = 256};
+}
 
 bool has_logic(const Circuit& circuit) {
   for (std::size_t gate = 0; gate < circuit.size(); ++gate) {

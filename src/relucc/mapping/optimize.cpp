@@ -14,6 +14,13 @@ void trace(const char* stage, const Cover& cover) {  // TUNING
   if (knob("TRACE", 0) == 0) {
     return;
   }
+  if (knob("TRACE", 0) == 2 && stage[2] == 't') for (Node node : cover.order()) {
+    const Cell& c = cover.cell(node);
+    std::printf("%u r%u n%u %c %04x b%d:", node, cover.readers(node), c.price.neurons, " +TCX"[int(c.shape)], unsigned(c.truth & 0xffff), c.bias);
+    for (auto p : c.pins) { if (c.shape == Shape::sum) std::printf(" %d*", p.tag); else std::printf(" %s", c.shape == Shape::chain ? (p.tag == 0 ? "&" : p.tag == 1 ? "|" : "M") : "");
+      std::printf("%s%u", p.literal.inverted() ? "!" : "", p.literal.node()); }
+    std::printf("\n");
+  }
   std::size_t neurons = 0, terms = 0;
   std::size_t by[5][4] = {};
   for (Node node : cover.order()) {

@@ -8,7 +8,7 @@ Settings settings_for(const LowerOptions& options, std::size_t nodes) {
   const FormatTraits& format = traits(options.format);
   Settings settings;
   settings.shallow = options.shallow;
-  settings.term_cost = knob("TERM", 0.02);
+  settings.term_cost = knob("TC", 0.02);
   settings.heaviest_chain = std::min<std::int64_t>(
       std::int64_t{1} << std::min(format.precision, 30), knob("HEAVY", 4096));
   settings.widest_chain = knob("WIDE", 64);
