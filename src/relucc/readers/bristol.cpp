@@ -178,8 +178,17 @@ class BristolReader {
 }  // namespace
 
 bool looks_like_bristol(std::string_view text) {
-  const Words words = first_words(text, '#');
-  return words.size() == 2 && parse_whole(words[0]) && parse_whole(words[1]);
+  Lines lines(text, "");
+  if (!lines.next_words('#') || lines.words().size() != 2) {
+    return false;
+  }
+  for (int header = 0; header < 3 && parse_whole(lines.words().back()); ++header) {
+    lines.next_words('#');
+    if (lines.words().empty() || !parse_whole(lines.words()[0])) {
+      return false;
+    }
+  }
+  return lines.words().size() > 4 && !parse_whole(lines.words().back());
 }
 
 Circuit read_bristol(const SourceText& source) { return BristolReader(source).read(); }

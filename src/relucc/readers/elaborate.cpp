@@ -138,8 +138,9 @@ class Elaborator {
 
   void check_steps(const std::optional<std::size_t>& steps) {
     if (!latches_.empty() && !steps) {
-      ask_for_steps({netlist_.file(), netlist_.cells()[latches_[0]].line},
-                    fmt::format("{} latch{}", latches_.size(), latches_.size() == 1 ? "" : "es"));
+      netlist_.fail(netlist_.cells()[latches_[0]].line,
+                    needs_steps(fmt::format("{} latch{}", latches_.size(),
+                                            latches_.size() == 1 ? "" : "es")));
     }
     check_unrolling(netlist_.file(), steps.value_or(1),
                     {order_.size() + ports_.outputs.size(), netlist_.operand_count(),

@@ -36,4 +36,7 @@ struct SourceText {
 [[nodiscard]] bool looks_like_truth(std::string_view text);
 [[nodiscard]] Circuit read_truth(const SourceText& source);
 
+[[nodiscard]] bool looks_like_verilog(std::string_view text);
+[[nodiscard]] Circuit read_verilog(const SourceText& source);
+
 }  // namespace relucc

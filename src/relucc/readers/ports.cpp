@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "relucc/circuit/builder.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 
 namespace relucc {
 namespace {
@@ -25,20 +25,6 @@ std::size_t run_length(std::span<const std::string_view> names) {
   return length;
 }
 
-// The builder would do this too, but only after "@t" had been added, and names must end in that.
-void mark_repeats(std::vector<Port>& ports) {
-  std::unordered_map<std::string, std::size_t> uses;
-  for (Port& port : ports) {
-    const std::string name = port.name;
-    std::size_t& count = uses[name];
-    if (++count > 1) {
-      while (!uses.emplace(port.name = fmt::format("{}~{}", name, count), 1).second) {
-        ++count;
-      }
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<Port> merge_columns(std::span<const std::string_view> names, char prefix) {
@@ -52,7 +38,11 @@ std::vector<Port> merge_columns(std::span<const std::string_view> names, char pr
                      Type::bits(width)});
   }
   if (!std::ranges::all_of(names, &std::string_view::empty)) {
-    mark_repeats(ports);
+    // The builder would mark repeats too, but after "@t", in which a name must end.
+    NameSet taken;
+    for (Port& port : ports) {
+      port.name = taken.take(as_utf8(port.name));
+    }
   }
   return ports;
 }
@@ -80,10 +70,9 @@ void check_unrolling(std::string_view file, std::size_t steps, const StepSize& s
   check(size.columns, limits::columns, "columns");
 }
 
-void ask_for_steps(const Location& where, std::string_view state) {
-  throw InputError(where, fmt::format("the circuit is sequential ({}); give --steps T to unroll it "
-                                      "for T clock steps",
-                                      state));
+std::string needs_steps(std::string_view state) {
+  return fmt::format(
+      "the circuit is sequential ({}); give --steps T to unroll it for T clock steps", state);
 }
 
 Circuit repeat_steps(Circuit circuit, std::string_view file,

@@ -27,8 +27,8 @@ struct StepSize {
 };
 /// Throws InputError unless `steps` copies of one step stay within the limits.
 void check_unrolling(std::string_view file, std::size_t steps, const StepSize& size);
-/// Throws the InputError for a circuit with state that was given no steps.
-[[noreturn]] void ask_for_steps(const Location& where, std::string_view state);
+/// The message for a circuit with state that was given no steps.
+[[nodiscard]] std::string needs_steps(std::string_view state);
 
 /// The unrolling of a circuit with no state: one copy a step.
 [[nodiscard]] Circuit repeat_steps(Circuit circuit, std::string_view file,

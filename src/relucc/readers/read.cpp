@@ -43,6 +43,7 @@ constexpr std::array source_formats{
     SourceFormat{"PLA", ".pla", looks_like_pla, read_pla},
     SourceFormat{"truth table", ".truth", looks_like_truth, read_truth},
     SourceFormat{"DIMACS CNF", ".cnf .dimacs", looks_like_cnf, read_cnf},
+    SourceFormat{"Verilog", ".v .sv", looks_like_verilog, read_verilog, true, true},
     SourceFormat{"circuit text", ".circ", looks_like_circuit_text, read_circuit_text},
 };
 

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "relucc/circuit/builder.hpp"
+#include "relucc/readers/netlist.hpp"
+
+namespace relucc::verilog {
+
+/// A constant, or a one-bit wire (its index plus one), or the negation of either.
+using Bit = Literal;
+/// Least significant first.
+using Bits = std::vector<Bit>;
+inline constexpr Bit low = Bit::constant(false);
+inline constexpr Bit high = Bit::constant(true);
+
+[[nodiscard]] inline bool is_constant(Bit bit) { return bit.signal() == 0; }
+/// The unsigned value of a constant word, or UINT32_MAX if that is less.
+[[nodiscard]] std::optional<std::uint32_t> constant_value(std::span<const Bit> word);
+/// In two's complement.
+[[nodiscard]] Bits constant_bits(std::int64_t value, std::size_t width);
+/// Cut, or extended with zeros or the sign.
+[[nodiscard]] Bits resized(Bits word, std::size_t width, bool is_signed = false);
+
+/// A bit that Verilog leaves without a value. In the circuit it is a constant 0.
+struct Unknown {
+  Wire wire;
+  std::string_view source;
+  std::string_view cause;  // "a division by zero"
+};
+
+/// Builds a circuit from vectors of bits, folding constants and sharing equal gates. Bitwise
+/// logic becomes gates on single bits, and arithmetic becomes gates on words.
+class Logic {
+ public:
+  /// With `drop_unknowns`, an unknown bit takes whichever value saves gates.
+  explicit Logic(bool drop_unknowns) : drop_unknowns_(drop_unknowns) {}
+
+  Bits input(std::string_view name, std::size_t width);
+  void output(std::string_view name, const Bits& word);
+  /// Both texts must outlive `unknowns()`.
+  Bit unknown(std::string_view source, std::string_view cause);
+
+  Bit all(Bits bits) { return junction(std::move(bits), low); }
+  Bit any(Bits bits) { return junction(std::move(bits), high); }
+  Bit odd(Bits bits);
+  /// `b` where `s` is 1.
+  Bit mux(Bit s, Bit a, Bit b);
+  Bits mux(Bit s, const Bits& a, const Bits& b);
+  Bit equal(const Bits& a, const Bits& b);
+  /// A gate on words of one width.
+  Bits apply(GateKind kind, const std::vector<Bits>& operands);
+  /// `values` holds a word of `width` bits for each value of `index`.
+  Bits table(const Bits& index, std::span<const double> values, std::size_t width);
+
+  void enter_scope(std::string_view scope);
+  /// Names the gate behind a word, if there is one that was made in `scope` and has no name yet.
+  void name(std::span<const Bit> word, std::string_view scope, std::string_view name);
+
+  [[nodiscard]] const std::vector<Unknown>& unknowns() const { return unknowns_; }
+  [[nodiscard]] Circuit finish() && { return std::move(builder_).finish(); }
+
+ private:
+  [[nodiscard]] bool is_tainted(Bit bit) const;
+  void taint(Wire wire);
+  Bit junction(Bits bits, Bit absorbing);
+  Wire shared(GateKind kind, std::span<const Wire> operands,
+              std::span<const double> parameters = {}, const std::optional<Type>& type = {});
+  Bit bit_gate(GateKind kind, std::span<const Bit> operands);
+  Wire wire(Bit bit);
+  [[nodiscard]] std::optional<Wire> whole_wire(std::span<const Bit> word) const;
+  Wire pack(const Bits& word);
+  Bits unpack(Wire word);
+
+  bool drop_unknowns_;
+  CircuitBuilder builder_;
+  std::unordered_map<std::string, Wire> gates_;
+  std::vector<Unknown> unknowns_;
+  std::vector<bool> tainted_;  // by signal: whether it reads an unknown bit, however indirectly
+  std::string scope_;
+};
+
+}  // namespace relucc::verilog

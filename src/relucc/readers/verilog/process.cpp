@@ -1,0 +1,122 @@
+#include "relucc/readers/verilog/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+#include "relucc/core/error.hpp"
+#include "relucc/core/progress.hpp"
+
+namespace relucc {
+namespace {
+
+bool needs_no_quoting(const std::string& path) {
+  return std::ranges::all_of(path, [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '-' && c <= '9') || c == '_';
+  });
+}
+
+std::vector<char*> c_strings(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) {
+    pointers.push_back(text.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t start_program(Invocation invocation) {
+  const std::vector<std::string> own = invocation.environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
+    if (std::ranges::none_of(own, [&](const std::string& one) { return one.starts_with(name); })) {
+      invocation.environment.emplace_back(*entry);
+    }
+  }
+  const std::vector<char*> arguments = c_strings(invocation.arguments);
+  const std::vector<char*> environment = c_strings(invocation.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, invocation.log.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error =
+      posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environment.data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw InputError(fmt::format("cannot run {}: {}", arguments[0], std::strerror(error)));
+  }
+  return child;
+}
+
+}  // namespace
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code ignored;
+  std::string base =
+      std::filesystem::canonical(std::filesystem::temp_directory_path(ignored), ignored);
+  std::string pattern =
+      (base.empty() || !needs_no_quoting(base) ? P_tmpdir : base) + "/relucc-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw InputError(
+        fmt::format("cannot make the temporary folder {}: {}", pattern, std::strerror(errno)));
+  }
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::optional<std::filesystem::path> find_program(std::string_view name) {
+  const char* variable = std::getenv("PATH");
+  const std::string_view folders = variable == nullptr ? "/usr/local/bin:/usr/bin" : variable;
+  for (std::size_t at = 0; at < folders.size();) {
+    const std::size_t end = std::min(folders.find(':', at), folders.size());
+    const std::filesystem::path path = std::filesystem::path(folders.substr(at, end - at)) / name;
+    std::error_code ignored;
+    if (end > at && std::filesystem::is_regular_file(path, ignored) &&
+        access(path.c_str(), X_OK) == 0) {
+      return path;
+    }
+    at = end + 1;
+  }
+  return std::nullopt;
+}
+
+bool run_program(const Invocation& invocation) {
+  const std::string name = std::filesystem::path(invocation.arguments[0]).filename();
+  const auto deadline = std::chrono::steady_clock::now() + invocation.time_limit;
+  const pid_t child = start_program(invocation);
+  int status = -1;
+  try {
+    while (waitpid(child, &status, WNOHANG) == 0) {
+      if (std::chrono::steady_clock::now() > deadline) {
+        throw InputError(fmt::format("{} did not finish within {} seconds, and was stopped", name,
+                                     invocation.time_limit.count()));
+      }
+      report_progress("running " + name, 0, 0);
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  } catch (...) {
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+    throw;
+  }
+  return status == 0;
+}
+
+}  // namespace relucc

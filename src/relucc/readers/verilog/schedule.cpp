@@ -1,0 +1,348 @@
+#include "relucc/readers/verilog/schedule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "relucc/core/error.hpp"
+#include "relucc/core/progress.hpp"
+#include "relucc/readers/verilog/operators.hpp"
+
+namespace relucc::verilog {
+namespace {
+
+Role role_of(const DesignCell& cell) {
+  static const std::map<std::string_view, Role> roles{
+      {"$buf", Role::copy},        {"$pos", Role::copy},          {"$not", Role::invert},
+      {"$and", Role::bitwise},     {"$or", Role::bitwise},        {"$xor", Role::bitwise},
+      {"$xnor", Role::bitwise},    {"$mux", Role::mux},           {"$bwmux", Role::mux},
+      {"$pmux", Role::select},     {"$dlatch", Role::latch},      {"$dff", Role::flip_flop},
+      {"$adff", Role::flip_flop},  {"$aldff", Role::flip_flop},   {"$dffsr", Role::flip_flop},
+      {"$add", Role::modular},     {"$sub", Role::modular},       {"$mul", Role::modular},
+      {"$neg", Role::modular},     {"$memrd", Role::memory_read}, {"$memrd_v2", Role::memory_read},
+      {"$shl", Role::fixed_shift}, {"$sshl", Role::fixed_shift},  {"$shr", Role::fixed_shift},
+      {"$sshr", Role::fixed_shift}};
+  const auto found = roles.find(cell.type);
+  if (found == roles.end()) {
+    return is_operator(cell.type) ? Role::word : Role::other;
+  }
+  const bool is_fixed = cell["B"].size() <= 32 &&
+                        std::ranges::all_of(cell["B"], [](Net net) { return net <= net_one; });
+  return found->second == Role::fixed_shift && !is_fixed ? Role::word : found->second;
+}
+
+void append_nets(Nets& nets, std::span<const Net> more) {
+  nets.insert(nets.end(), more.begin(), more.end());
+}
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Design& design) : design_(design) {}
+
+  Schedule make() && {
+    find_ports();
+    find_drivers();
+    mark_needed();
+    Nets outputs;
+    for (const DesignWire* port : schedule_.outputs) {
+      append_nets(outputs, port->nets());
+    }
+    marks_.assign(design_.net_count, Mark::unseen);
+    sort_from(outputs);
+    schedule_.output_nets = schedule_.order.size();
+    sort_from(next_state_);
+    std::erase_if(schedule_.inputs,
+                  [&](const DesignWire* port) { return port->first == schedule_.clock; });
+    return std::move(schedule_);
+  }
+
+ private:
+  enum class Mark : std::uint8_t { unseen, on_path, done };
+
+  [[noreturn]] void fail(Net net, std::string_view message) const {
+    fail_at(net < first_wire_net ? "" : design_.wire_of(net).source, message);
+  }
+
+  void find_ports() {
+    for (const DesignWire& wire : design_.wires) {
+      if (wire.direction == Direction::inout) {
+        fail_at(wire.source, fmt::format("port {} is inout, but a network's ports go one way",
+                                         in_quotes(wire.id.substr(1))));
+      }
+      if (wire.direction != Direction::none && wire.width > 0) {
+        (wire.direction == Direction::input ? schedule_.inputs : schedule_.outputs)
+            .push_back(&wire);
+      }
+    }
+    if (schedule_.outputs.empty()) {
+      throw InputError("the top module has no outputs; is it a test bench? Choose with --top");
+    }
+    std::ranges::stable_sort(schedule_.inputs, {}, &DesignWire::port);
+    std::ranges::stable_sort(schedule_.outputs, {}, &DesignWire::port);
+  }
+
+  void find_drivers() {
+    schedule_.drivers.resize(design_.net_count);
+    schedule_.widths.resize(design_.cells.size());
+    contested_.resize(design_.net_count);
+    for (std::uint32_t id = 0; id < design_.cells.size(); ++id) {
+      const DesignCell& cell = design_.cells[id];
+      schedule_.roles.push_back(role_of(cell));
+      const std::span<const Net> results = result_nets(cell);
+      for (std::uint32_t bit = 0; bit < results.size(); ++bit) {
+        if (const Net net = results[bit]; net >= first_wire_net) {
+          contested_[net] = schedule_.drivers[net].cell != Schedule::no_cell ||
+                            design_.wire_of(net).direction == Direction::input;
+          schedule_.drivers[net] = {id, bit};
+        }
+      }
+      if (cell.type.starts_with("$meminit")) {
+        ports_[cell.memory].initializers.push_back(&cell);
+      } else if (cell.type.starts_with("$memwr")) {
+        ports_[cell.memory].writers.push_back(&cell);
+      }
+    }
+  }
+
+  /// The nets that a driven net reads within a step.
+  [[nodiscard]] Nets reads(Net net) const {
+    const auto [id, bit] = schedule_.drivers[net];
+    const DesignCell& cell = design_.cells[id];
+    Nets nets;
+    switch (schedule_.roles[id]) {
+      case Role::copy:
+      case Role::invert:
+      case Role::bitwise:
+        return {operand_net(cell, "A", bit), operand_net(cell, "B", bit)};
+      case Role::fixed_shift:
+        return {shifted_net(cell, bit)};
+      case Role::mux:
+        return {cell.bit("S", bit), cell.bit("A", bit), cell.bit("B", bit)};
+      case Role::select:
+        for (std::size_t k = 0; k < cell["S"].size(); ++k) {
+          append_nets(nets, std::array{cell["S"][k], cell.bit("B", (k * cell["Y"].size()) + bit)});
+        }
+        nets.push_back(cell.bit("A", bit));
+        return nets;
+      case Role::latch:
+        return {cell.bit("EN", 0), cell.bit("D", bit)};
+      case Role::flip_flop:
+        nets = {cell.bit("ARST", 0), cell.bit("ALOAD", 0), cell.bit("SET", bit),
+                cell.bit("CLR", bit)};
+        if (root_net(design_, schedule_, cell.bit("AD", bit)) != net) {
+          nets.push_back(cell.bit("AD", bit));
+        }
+        return nets;
+      case Role::modular:
+        for (std::size_t k = 0; k < schedule_.widths[id]; ++k) {
+          append_nets(nets, std::array{operand_net(cell, "A", k), operand_net(cell, "B", k)});
+        }
+        return nets;
+      case Role::word:
+        append_nets(nets, cell["A"]);
+        append_nets(nets, cell["B"]);
+        return nets;
+      case Role::memory_read:
+        append_nets(nets, cell["ADDR"]);
+        for (const DesignCell* initializer : schedule_.memories.at(cell.memory).initializers) {
+          append_port(nets, *initializer);
+        }
+        return nets;
+      case Role::other:
+        break;
+    }
+    fail_at(cell.source, fmt::format("Yosys made a cell of type {}, which relucc cannot compile",
+                                     in_quotes(cell.type)));
+  }
+
+  static void append_port(Nets& nets, const DesignCell& cell) {
+    for (const std::string_view port : {"ADDR", "DATA", "EN"}) {
+      append_nets(nets, cell[port]);
+    }
+  }
+
+  /// All state must step on one edge of one input.
+  void use_clock(const DesignCell& cell) {
+    bool rising = cell.flag("CLK_POLARITY");
+    Net net = root_net(design_, schedule_, cell.bit("CLK", 0));
+    for (std::size_t hops = 0; hops < design_.cells.size(); ++hops) {
+      const auto [id, bit] = schedule_.drivers[net];
+      if (id == Schedule::no_cell || design_.cells[id]["A"].size() != 1 || bit != 0 ||
+          (design_.cells[id].type != "$not" && design_.cells[id].type != "$logic_not")) {
+        break;
+      }
+      rising = !rising;
+      net = root_net(design_, schedule_, design_.cells[id]["A"][0]);
+    }
+    if (net < first_wire_net || design_.wire_of(net).direction != Direction::input ||
+        design_.wire_of(net).width != 1) {
+      fail_at(cell.source, fmt::format("the clock, {}, is not a one-bit input of the top module, "
+                                       "so the design has no one step to unroll; use an enable",
+                                       design_.describe(cell.bit("CLK", 0))));
+    }
+    if (schedule_.clock && (net != schedule_.clock || rising != rising_)) {
+      fail_at(cell.source,
+              fmt::format("this steps on the {} edge of {}, but other state on the {} edge of {}, "
+                          "so the design has no one step to unroll",
+                          rising ? "rising" : "falling", design_.describe(net),
+                          rising_ ? "rising" : "falling", design_.describe(*schedule_.clock)));
+    }
+    schedule_.clock = net;
+    schedule_.state_source = schedule_.state_source.value_or(cell.source);
+    rising_ = rising;
+  }
+
+  void use_memory(const DesignCell& cell) {
+    const auto memory = design_.memories.find(cell.memory);
+    if (memory == design_.memories.end() || cell.flag("CLK_ENABLE") ||
+        memory->second.width != cell["DATA"].size()) {
+      fail_at(cell.source, "Yosys made a kind of memory port that relucc cannot compile");
+    }
+    const auto [at, added] = schedule_.memories.try_emplace(memory->first);
+    if (!added) {
+      return;
+    }
+    at->second = std::move(ports_[cell.memory]);
+    std::ranges::stable_sort(at->second.initializers, {},
+                             [](const DesignCell* one) { return one->number("PRIORITY"); });
+    std::ranges::stable_sort(at->second.writers, {},
+                             [](const DesignCell* one) { return one->number("PORTID"); });
+    for (const DesignCell* writer : at->second.writers) {
+      use_clock(*writer);
+      append_port(next_state_, *writer);
+    }
+  }
+
+  /// Notes what a newly needed net calls for. Returns whether its cell must read more.
+  bool need(Net net) {
+    if (contested_[net]) {
+      fail(net, fmt::format("{} has more than one driver", design_.describe(net)));
+    }
+    const auto [id, bit] = schedule_.drivers[net];
+    if (id == Schedule::no_cell) {
+      return false;
+    }
+    const DesignCell& cell = design_.cells[id];
+    const Role role = schedule_.roles[id];
+    if (role == Role::flip_flop) {
+      use_clock(cell);
+      schedule_.registers.push_back(net);
+      next_state_.push_back(cell.bit("D", bit));
+    } else if (role == Role::memory_read) {
+      use_memory(cell);
+    }
+    const std::uint32_t before = schedule_.widths[id];
+    schedule_.widths[id] = std::max(before, bit + 1);
+    return role < Role::modular || before == 0 || (role == Role::modular && before <= bit);
+  }
+
+  void mark_needed() {
+    std::vector<bool> needed(design_.net_count);
+    Nets waiting;
+    for (const DesignWire* port : schedule_.outputs) {
+      append_nets(waiting, port->nets());
+    }
+    for (std::size_t turn = 0, taken = 0; !waiting.empty() || taken < next_state_.size(); ++turn) {
+      report_turn("tracing outputs", turn, 0);
+      // Top bits first, so that a modular cell seldom has to widen.
+      if (waiting.empty()) {
+        append_nets(waiting, std::span(next_state_).subspan(taken));
+        taken = next_state_.size();
+      }
+      const Net net = waiting.back();
+      waiting.pop_back();
+      if (!needed[net]) {
+        needed[net] = true;
+        append_nets(waiting, need(net) ? reads(net) : Nets());
+      }
+    }
+  }
+
+  /// The net under which a net's cell is listed.
+  [[nodiscard]] Net listed(Net net) const {
+    const std::uint32_t id = schedule_.drivers[net].cell;
+    return id != Schedule::no_cell && schedule_.roles[id] >= Role::modular
+               ? result_nets(design_.cells[id])[schedule_.widths[id] - 1]
+               : net;
+  }
+
+  void sort_from(const Nets& roots) {
+    struct Visit {
+      Net net;
+      Nets reads;
+      std::size_t next = 0;
+    };
+    std::vector<Visit> path{{net_zero, roots}};
+    while (path.size() > 1 || path[0].next < roots.size()) {
+      Visit& visit = path.back();
+      if (visit.next == visit.reads.size()) {
+        report_turn("ordering cells", schedule_.order.size(), 0);
+        marks_[visit.net] = Mark::done;
+        schedule_.order.push_back(visit.net);
+        path.pop_back();
+        continue;
+      }
+      const Net net = listed(visit.reads[visit.next++]);
+      if (marks_[net] == Mark::on_path) {
+        const auto named = std::find_if(
+            std::ranges::find(path, net, &Visit::net), path.end(),
+            [&](const Visit& one) { return design_.wire_of(one.net).id.starts_with('\\'); });
+        const Net shown = named == path.end() ? net : named->net;
+        fail(shown, fmt::format("a combinational cycle runs through {}", design_.describe(shown)));
+      }
+      if (net >= first_wire_net && marks_[net] == Mark::unseen) {
+        marks_[net] = Mark::on_path;
+        path.push_back(
+            {net, schedule_.drivers[net].cell == Schedule::no_cell ? Nets() : reads(net)});
+      }
+    }
+  }
+
+  const Design& design_;
+  Schedule schedule_;
+  std::vector<bool> contested_;  // by net
+  std::map<std::string_view, Schedule::MemoryPorts> ports_;
+  Nets next_state_;
+  bool rising_ = true;
+  std::vector<Mark> marks_;
+};
+
+}  // namespace
+
+std::span<const Net> result_nets(const DesignCell& cell) {
+  return cell[cell.type.starts_with("$memrd") ? "DATA" : cell["Q"].empty() ? "Y" : "Q"];
+}
+
+Net operand_net(const DesignCell& cell, std::string_view port, std::size_t bit) {
+  const std::span<const Net> nets = cell[port];
+  if (bit < nets.size()) {
+    return nets[bit];
+  }
+  return !nets.empty() && cell.flag(port == "A" ? "A_SIGNED" : "B_SIGNED") ? nets.back() : net_zero;
+}
+
+Net shifted_net(const DesignCell& cell, std::size_t bit) {
+  const std::size_t distance = cell.number("B");
+  if (cell.type.ends_with('l')) {
+    return bit < distance ? net_zero : operand_net(cell, "A", bit - distance);
+  }
+  return cell.type == "$shr" && bit + distance >= std::max(cell["A"].size(), cell["Y"].size())
+             ? net_zero
+             : operand_net(cell, "A", bit + distance);
+}
+
+Net root_net(const Design& design, const Schedule& schedule, Net net) {
+  for (std::size_t hops = 0; hops < design.net_count; ++hops) {
+    const auto [id, bit] = schedule.drivers[net];
+    if (id == Schedule::no_cell || schedule.roles[id] != Role::copy) {
+      break;
+    }
+    net = operand_net(design.cells[id], "A", bit);
+  }
+  return net;
+}
+
+Schedule make_schedule(const Design& design) { return Scheduler(design).make(); }
+
+}  // namespace relucc::verilog

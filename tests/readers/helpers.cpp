@@ -1,0 +1,89 @@
+#include "readers/helpers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "relucc/circuit/interpreter.hpp"
+#include "relucc/core/files.hpp"
+#include "relucc/driver/compile.hpp"
+#include "relucc/readers/lines.hpp"
+#include "support/circuits.hpp"
+
+namespace relucc::testing {
+
+std::vector<double> columns_of(std::string_view bits) {
+  std::vector<double> columns;
+  for (const char bit : bits) {
+    columns.push_back(bit == '1' ? 1 : 0);
+  }
+  return columns;
+}
+
+std::string bits_of(std::span<const double> columns) {
+  std::string bits;
+  for (const double column : columns) {
+    bits += column == 1 ? '1' : column == 0 ? '0' : '?';
+  }
+  return bits;
+}
+
+std::string answer(const Circuit& circuit, std::string_view inputs) {
+  return bits_of(interpret(circuit, columns_of(inputs)));
+}
+
+std::string truth_table(const Circuit& circuit) {
+  const std::size_t columns = column_count(circuit.inputs());
+  std::vector<std::string> rows;
+  for (std::size_t point = 0; point < std::size_t{1} << columns; ++point) {
+    rows.push_back(answer(circuit, columns == 0 ? "" : fmt::format("{:0{}b}", point, columns)));
+  }
+  return fmt::to_string(fmt::join(rows, " "));
+}
+
+std::string port_list(std::span<const Port> ports) {
+  std::vector<std::string> items;
+  for (const Port& port : ports) {
+    items.push_back(fmt::format("{}:{}", port.name, port.type.columns()));
+  }
+  return fmt::to_string(fmt::join(items, " "));
+}
+
+std::string gate_list(const Circuit& circuit) {
+  std::vector<std::string_view> names;
+  for (std::size_t k = 0; k < circuit.size(); ++k) {
+    if (circuit.kind(wire_at(k)) != GateKind::input) {
+      names.push_back(definition(circuit.kind(wire_at(k))).name);
+    }
+  }
+  return fmt::to_string(fmt::join(names, " "));
+}
+
+std::string refusal(std::string_view text, std::string_view file, const ReadOptions& options) {
+  return error_of([&] { (void)read_circuit_bytes(text, file, options); });
+}
+
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
+  std::ranges::sort(files);
+  return files;
+}
+
+void expect_vectors(const Circuit& circuit, const std::filesystem::path& file) {
+  const Network network = compile(circuit, {.optimize = Optimize::none});
+  const std::string text = read_file(file);
+  std::string inputs;
+  std::string outputs;
+  std::size_t samples = 0;
+  for (Lines lines(text, ""); lines.next_words(); ++samples) {
+    std::string expected(lines.words().back());
+    std::ranges::replace(expected, '-', '0');
+    ASSERT_EQ(bits_of(plain_outputs(network, columns_of(lines.words()[0]))), expected) << file;
+    inputs += lines.words()[0];
+    outputs += expected;
+  }
+  ASSERT_GT(samples, 0) << file;
+  EXPECT_EQ(bits_of(interpret(circuit, columns_of(inputs), samples)), outputs) << file;
+}
+
+}  // namespace relucc::testing
