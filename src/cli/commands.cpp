@@ -7,6 +7,8 @@ std::vector<Command> all_commands() {
   commands.push_back(compile_command());
   commands.push_back(run_command());
   commands.push_back(stats_command());
+  commands.push_back(verify_command());
+  commands.push_back(lift_command());
   return commands;
 }
 

@@ -9,6 +9,8 @@ namespace relucc::cli {
 [[nodiscard]] Command compile_command();
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command stats_command();
+[[nodiscard]] Command verify_command();
+[[nodiscard]] Command lift_command();
 
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<Command> all_commands();

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/source.hpp"
+#include "relucc/core/files.hpp"
+#include "relucc/verify/verify.hpp"
+
+namespace relucc::cli {
+namespace {
+
+Status run_lift(const Arguments& arguments) {
+  const std::filesystem::path path = arguments.text("--output");
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return std::tolower(c); });
+  if (!extension.empty() && extension != ".aig" && extension != ".aag") {
+    throw InputError({path.string()},
+                     "lift writes AIGER; end the name in .aig, or in .aag for text");
+  }
+  const LiftOptions options{arguments.number("--budget", LiftOptions().budget),
+                            extension == ".aag"};
+  const std::optional<std::string> bytes = lift(read_network(arguments), options);
+  if (!bytes) {
+    print(fmt::format("undecided: the budget of {} s ran out\n", options.budget));
+    return Status::undecided;
+  }
+  write_file(path, *bytes);
+  return Status::done;
+}
+
+}  // namespace
+
+Command lift_command() {
+  return {
+      "lift",
+      "Derive a Boolean circuit from a network's weights, for another tool to check",
+      "Bits keep the order of the ports, least significant first. A fixed<q> becomes its "
+      "magnitude\n"
+      "in 2q+1 bits and then its sign; a num becomes the count of steps above its lowest value.\n\n"
+      "  relucc lift adder.safetensors -o lifted.aig\n"
+      "  berkeley-abc -c 'cec -n adder.aig lifted.aig'",
+      {network_option(),
+       {"-o,--output", "The AIGER file to write: .aig, or .aag for text", Takes::one, true, "OUT"},
+       {"--budget", "Time limit (default 600)", Takes::one, false, "SECONDS"}},
+      run_lift};
+}
+
+}  // namespace relucc::cli

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "relucc/circuit/circuit.hpp"
+#include "relucc/verify/arithmetic.hpp"
+
+// What each gate means, as Boolean logic. It is written apart from the gadgets, so that the two do
+// not share a mistake, and is tested against the interpreter.
+
+namespace relucc::verification {
+
+/// A word's bits, or a number's as `to_bits` gives them for its type's range.
+struct Blasted {
+  Type type;
+  Bits bits;
+
+  /// The value of a column.
+  [[nodiscard]] Sum column(std::size_t index = 0) const {
+    return type.is_bits() ? Sum{{bits[index], 1}} : from_bits(bits, type.range());
+  }
+};
+
+/// Columns that are known to lie in the type.
+[[nodiscard]] Blasted from_columns(Graph& graph, const Type& type, std::span<const Sum> columns);
+
+/// For any gate but an input and those of subcircuits. Throws OutOfReach for too large a table.
+[[nodiscard]] Blasted blast_gate(Graph& graph, const Gate& gate, std::span<const Blasted> operands);
+
+/// The part of blast_gate for gates that take and give only words, and the part for the others.
+[[nodiscard]] Bits blast_word_gate(Graph& graph, const Gate& gate,
+                                   std::span<const Blasted> operands);
+[[nodiscard]] Bits blast_number_gate(Graph& graph, const Gate& gate,
+                                     std::span<const Blasted> operands);
+
+/// `b` where the selector is true. The words are equally wide.
+[[nodiscard]] Bits select_word(Graph& graph, Literal selector, const Bits& a, const Bits& b);
+/// Modulo 2^width.
+[[nodiscard]] Bits multiply_words(Graph& graph, const Bits& a, const Bits& b, std::size_t width);
+/// Each as wide as `a`. Dividing by zero gives all ones, and leaves `a`.
+struct Division {
+  Bits quotient;
+  Bits remainder;
+};
+[[nodiscard]] Division divide_words(Graph& graph, const Bits& a, Bits b);
+/// -word where `negate` is true, modulo 2^N.
+[[nodiscard]] Bits negate_where(Graph& graph, Literal negate, const Bits& word);
+
+/// A circuit's wires as Boolean functions, each built when first asked for.
+class Blaster {
+ public:
+  /// Takes the input ports' values. The circuit must outlive it.
+  Blaster(const Circuit& circuit, Graph& graph, std::span<const Blasted> inputs);
+
+  [[nodiscard]] const Bits& bits(Wire wire);
+  [[nodiscard]] Blasted value(Wire wire) { return {circuit_.type(wire), bits(wire)}; }
+
+ private:
+  [[nodiscard]] Bits build(Wire wire);
+  [[nodiscard]] Literal quantify(Wire wire, std::vector<Blasted> operands);
+
+  const Circuit& circuit_;
+  Graph& graph_;
+  std::vector<Bits> bits_;
+  std::vector<bool> built_;
+  std::unordered_map<Wire, std::vector<Bits>> calls_;
+};
+
+}  // namespace relucc::verification

@@ -1,0 +1,212 @@
+// A ReLU program is linear once the sign of each ReLU is fixed. So we replace steps by their forms,
+// latest first, and at a ReLU take both signs in turn, keeping each as a condition. A case is
+// closed by interval arithmetic on the goal plus multiples of the conditions (Farkas's lemma).
+
+#include "relucc/verify/cases.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace relucc::verification {
+namespace {
+
+/// To show: goal ≤ 0 wherever every condition is ≥ 0.
+struct Case {
+  Affine goal;
+  std::vector<Affine> conditions;
+};
+
+double weight_of(const Affine& form, std::uint32_t step) {
+  const auto found = std::ranges::lower_bound(form.terms(), step, {}, &Term::source);
+  return found != form.terms().end() && found->source == step ? found->weight : 0;
+}
+
+/// The positive multiples of the condition that would cancel a term of the form.
+std::vector<double> cancelling_multiples(const Affine& form, const Affine& condition) {
+  constexpr std::size_t most = 4;
+  std::vector<double> multiples;
+  for (const Term& term : condition.terms()) {
+    const double target = -weight_of(form, term.source);
+    const double multiple = target / term.weight;
+    if (multiples.size() < most && multiple > 0 && product_is_exact(multiple, term.weight) &&
+        std::ranges::find(multiples, multiple) == multiples.end()) {
+      multiples.push_back(multiple);
+    }
+  }
+  return multiples;
+}
+
+/// An upper bound of the form where the conditions hold, lowered greedily until it is below
+/// `enough`.
+double highest_given(const Facts& facts, Affine form, std::span<const Affine> conditions,
+                     double enough) {
+  double highest = interval_of(facts, form).high;
+  for (std::size_t round = 0; round < conditions.size() && highest >= enough; ++round) {
+    std::optional<Affine> best;
+    for (const Affine& condition : conditions) {
+      for (const double multiple : cancelling_multiples(form, condition)) {
+        Affine trial = form;
+        const double high = interval_of(facts, trial.add(condition, multiple)).high;
+        if (high < highest) {
+          highest = high;
+          best = std::move(trial);
+        }
+      }
+    }
+    if (!best) {
+      break;
+    }
+    form = std::move(*best);
+  }
+  return highest;
+}
+
+bool is_closed(const Facts& facts, const Case& task) {
+  // A goal on a grid that is less than one step is not positive.
+  const double step = power_of_two(std::clamp(interval_of(facts, task.goal).exponent, -1075, 1000));
+  const double highest = highest_given(facts, task.goal, task.conditions, step);
+  return highest <= 0 || highest < step ||
+         std::ranges::any_of(
+             task.conditions,
+             [&](const Affine& condition) {
+               return highest_given(facts, condition, task.conditions, 0) < 0;
+             });
+}
+
+/// The latest step that is the gadget's own, or else the latest with two values.
+std::optional<std::uint32_t> step_to_split(const Facts& facts, const Case& task,
+                                           std::uint32_t gate) {
+  std::optional<std::pair<bool, std::uint32_t>> best;
+  const auto consider = [&](const Affine& form) {
+    for (const Term& term : form.terms()) {
+      const bool own =
+          term.source >= facts.program.inputs && facts.program.steps.gate[term.source] == gate;
+      if (own || is_two_valued(facts.value(term.source))) {
+        best = std::max(best, std::optional(std::pair(own, term.source)));
+      }
+    }
+  };
+  consider(task.goal);
+  std::ranges::for_each(task.conditions, consider);
+  return best ? std::optional(best->second) : std::nullopt;
+}
+
+Case replaced(Case task, std::uint32_t step, const Affine& value) {
+  task.goal = substituted(std::move(task.goal), step, value);
+  for (Affine& condition : task.conditions) {
+    condition = substituted(std::move(condition), step, value);
+  }
+  return task;
+}
+
+void split_case(const Facts& facts, const Case& task, std::uint32_t step, std::uint32_t gate,
+                std::vector<Case>& open) {
+  const Steps& steps = facts.program.steps;
+  if (step < facts.program.inputs || steps.gate[step] != gate) {
+    open.push_back(replaced(task, step, facts.value(step).low));
+    open.push_back(replaced(task, step, facts.value(step).high));
+    return;
+  }
+  const Affine form = form_of(facts.program, step);
+  const Range& known = facts.known[step];
+  if (steps.kind[step] == StepKind::sum || known.low >= 0) {
+    open.push_back(replaced(task, step, form));
+    return;
+  }
+  open.push_back(replaced(task, step, 0));
+  open.back().conditions.push_back(-form);
+  const Range loose = facts.interval(step);
+  if (known.low > loose.low) {
+    open.back().conditions.push_back(form - known.low);
+  }
+  if (known.high > 0) {
+    open.push_back(replaced(task, step, form));
+    open.back().conditions.push_back(form - known.step());
+    if (known.high < loose.high) {
+      open.back().conditions.push_back(known.high - form);
+    }
+  }
+}
+
+}  // namespace
+
+Affine form_of(const Program& program, std::uint32_t step) {
+  return {program.terms(step), program.steps.form.bias[step]};
+}
+
+Range interval_of(const Facts& facts, const Affine& form) {
+  Range range = point_range(form.bias());
+  for (const Term& term : form.terms()) {
+    add_scaled(range, term.weight, facts.value(term.source));
+  }
+  return range;
+}
+
+Affine substituted(Affine form, std::uint32_t step, const Affine& value) {
+  if (const double weight = weight_of(form, step); weight != 0) {
+    form.add(Affine::of(step), -weight).add(value, weight);
+  }
+  return form;
+}
+
+Range bound_along_line(const Facts& facts, const Affine& form) {
+  const Steps& steps = facts.program.steps;
+  if (form.is_constant() || form.terms().size() > 4096 ||
+      steps.kind[form.terms().back().source] != StepKind::relu) {
+    return any_range;
+  }
+  // The line is t, the form of the last ReLU. Each ramp is relu(t - corner).
+  const std::uint32_t last = form.terms().back().source;
+  const Affine line = form_of(facts.program, last);
+  const Range& span = facts.known[last];
+  std::vector<std::pair<double, double>> ramps;
+  std::vector<double> points{span.low, span.high};
+  std::vector<Term> others;
+  for (const Term& term : form.terms()) {
+    if (steps.kind[term.source] != StepKind::relu ||
+        !std::ranges::equal(steps.form.sources(term.source), steps.form.sources(last)) ||
+        !std::ranges::equal(steps.form.weights(term.source), steps.form.weights(last))) {
+      others.push_back(term);
+      continue;
+    }
+    const double corner = exact_sum(line.bias(), -steps.form.bias[term.source]);
+    ramps.emplace_back(corner, term.weight);
+    points.push_back(std::clamp(floor_to_grid(corner, span.exponent), span.low, span.high));
+    points.push_back(std::clamp(ceil_to_grid(corner, span.exponent), span.low, span.high));
+  }
+  Affine rest(std::move(others), form.bias());
+  const double slope =
+      line.is_constant() ? 0 : weight_of(rest, line.terms()[0].source) / line.terms()[0].weight;
+  Range range{infinity, -infinity, no_grid};
+  for (const double point : points) {
+    double value = exact_product(slope, point);
+    for (const auto& [corner, weight] : ramps) {
+      value = exact_sum(value, exact_product(weight, std::max(exact_sum(point, -corner), 0.0)));
+    }
+    range = {std::min(range.low, value), std::max(range.high, value), no_grid};
+  }
+  add_scaled(range, 1, interval_of(facts, rest.add(line, -slope)));
+  return range;
+}
+
+bool prove_by_cases(const Facts& facts, const Affine& form, std::uint32_t gate) {
+  constexpr int most_cases = 64;
+  std::vector<Case> open{{form, {}}};
+  for (int seen = 0; !open.empty(); ++seen) {
+    const Case task = std::move(open.back());
+    open.pop_back();
+    if (is_closed(facts, task)) {
+      continue;
+    }
+    const std::optional<std::uint32_t> step = step_to_split(facts, task, gate);
+    if (!step || seen >= most_cases || task.conditions.size() > 10) {
+      return false;
+    }
+    split_case(facts, task, *step, gate, open);
+  }
+  return true;
+}
+
+}  // namespace relucc::verification

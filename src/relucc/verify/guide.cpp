@@ -1,0 +1,324 @@
+#include "relucc/verify/guide.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "relucc/verify/rows.hpp"
+
+namespace relucc::verification {
+namespace {
+
+/// Whether the gate's steps are better taken as a whole than a bit at a time.
+bool calls_for_lemma(const Circuit& circuit, Wire wire) {
+  switch (circuit.kind(wire)) {
+    case GateKind::input:
+    case GateKind::constant:
+      return false;
+    case GateKind::add:
+    case GateKind::signed_add:
+    case GateKind::sub:
+    case GateKind::neg:
+    case GateKind::mul:
+    case GateKind::div:
+    case GateKind::rem:
+    case GateKind::table:
+      return true;
+    default:
+      return !circuit.type(wire).is_bits() || !circuit.type(circuit.operands(wire)[0]).is_bits();
+  }
+}
+
+std::uint32_t time_after(const Reading& reading) {
+  return reading.step == no_step ? 0 : reading.step + 1;
+}
+
+/// Copies the steps between a gate's operands and its results into a lemma.
+class LemmaWriter {
+ public:
+  LemmaWriter(const Facts& facts, const Gate& gate) : facts_(facts) {
+    lemma_.gate = {gate.kind, gate.type, {}, gate.parameters};
+  }
+
+  void add_operand(const Type& type) { lemma_.operand_types.push_back(type); }
+
+  /// A column that is tied to nothing gets an input that no step reads, which stands for any value.
+  void add_column(const std::optional<Reading>& tied) {
+    const Range& range = lemma_.operand_types.back().range();
+    if (!tied || time_after(*tied) > facts_.known.size() ||
+        !lies_within(facts_.value(*tied), range)) {
+      lemma_.operands.push_back({lemma_.program.add_input(range)});
+      return;
+    }
+    if (tied->step != no_step && !copies_.contains(tied->step)) {
+      copies_[tied->step] = lemma_.program.add_input(facts_.value(tied->step));
+    }
+    lemma_.operands.push_back(copied(*tied));
+  }
+
+  /// False if the results depend on more than the operands.
+  bool add_results(std::span<const WireRecord> labels) {
+    const Steps& steps = facts_.program.steps;
+    const std::uint32_t earliest = copies_.empty() ? 0 : copies_.begin()->first;
+    std::set<std::uint32_t> waiting;
+    for (const WireRecord& label : labels) {
+      waiting.insert(label.value.step);
+    }
+    waiting.erase(no_step);
+    std::size_t foreign = 0;
+    while (!waiting.empty()) {
+      const std::uint32_t step = waiting.extract(std::prev(waiting.end())).value();
+      if (copies_.contains(step)) {
+        continue;
+      }
+      foreign += steps.gate[step] == labels[0].gate ? 0 : 1;
+      if (step < facts_.program.inputs || step < earliest || foreign > most_foreign_steps) {
+        return false;
+      }
+      inner_.push_back(step);
+      waiting.insert(steps.form.sources(step).begin(), steps.form.sources(step).end());
+    }
+    std::ranges::reverse(inner_);
+    for (const std::uint32_t step : inner_) {
+      std::vector<Term> terms = facts_.program.terms(step);
+      for (Term& term : terms) {
+        term.source = copies_.at(term.source);
+      }
+      copies_[step] =
+          lemma_.program.add(steps.kind[step], terms, steps.form.bias[step], steps.range[step]);
+    }
+    for (const WireRecord& label : labels) {
+      const Affine form = copied(label.value).form();
+      lemma_.program.outputs.push_back(
+          lemma_.program.add(StepKind::sum, form.terms(), form.bias(), lemma_.gate.type.range()));
+      lemma_.result_columns.push_back(label.column);
+    }
+    return true;
+  }
+
+  [[nodiscard]] const Lemma& lemma() const { return lemma_; }
+  [[nodiscard]] const std::vector<std::uint32_t>& inner() const { return inner_; }
+
+ private:
+  /// Gates share equal steps, but a search that meets this many has lost its way.
+  static constexpr std::size_t most_foreign_steps = 1 << 14;
+
+  [[nodiscard]] Reading copied(Reading reading) const {
+    reading.step = reading.step == no_step ? no_step : copies_.at(reading.step);
+    return reading;
+  }
+
+  const Facts& facts_;
+  Lemma lemma_;
+  std::map<std::uint32_t, std::uint32_t> copies_;
+  std::vector<std::uint32_t> inner_;
+};
+
+/// The earlier column that this one is or negates, for gates that only move bits.
+std::optional<std::pair<Wire, std::size_t>> moved_from(const Circuit& circuit, Wire wire,
+                                                       std::size_t column) {
+  const Gate gate = circuit.gate(wire);
+  if (gate.kind == GateKind::identity || gate.kind == GateKind::bit_not) {
+    return std::pair(gate.operands[0], column);
+  }
+  if (gate.kind == GateKind::slice) {
+    return std::pair(gate.operands[0], column + static_cast<std::size_t>(gate.parameters[0]));
+  }
+  for (std::size_t part = 0; gate.kind == GateKind::concat; ++part) {
+    const std::size_t width = circuit.type(gate.operands[part]).columns();
+    if (column < width) {
+      return std::pair(gate.operands[part], column);
+    }
+    column -= width;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Guide::Guide(const Circuit& circuit, Blaster& blaster, Analysis& analysis)
+    : circuit_(circuit),
+      blaster_(blaster),
+      analysis_(analysis),
+      prover_(analysis.deadline),
+      first_columns_{0},
+      labelled_(analysis.facts.program.steps.size()),
+      covered_(labelled_.size()) {
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    first_columns_.push_back(first_columns_.back() + circuit.type(wire_at(gate)).columns());
+  }
+  tied_.resize(first_columns_.back());
+  std::uint32_t input = 0;
+  for (const Wire wire : circuit.input_wires()) {
+    for (std::size_t at = first_columns_[index(wire)]; at < first_columns_[index(wire) + 1]; ++at) {
+      tied_[at] = Reading{input++};
+    }
+  }
+}
+
+std::optional<Reading> Guide::tied(Wire wire, std::size_t column) const {
+  bool negated = false;
+  for (;;) {
+    std::optional<Reading> reading = tied_[first_columns_[index(wire)] + column];
+    if (!reading && circuit_.kind(wire) == GateKind::constant) {
+      reading = {no_step, 1, circuit_.parameters(wire)[column]};
+    }
+    if (reading) {
+      return negated ? Reading{reading->step, -reading->scale, exact_sum(1, -reading->offset)}
+                     : reading;
+    }
+    const auto from = moved_from(circuit_, wire, column);
+    if (!from) {
+      return std::nullopt;
+    }
+    negated = negated != (circuit_.kind(wire) == GateKind::bit_not);
+    std::tie(wire, column) = *from;
+  }
+}
+
+std::span<const WireRecord> Guide::labels_from(std::size_t first) const {
+  std::size_t end = first;
+  while (end < labels_.size() && labels_[end].gate == labels_[first].gate) {
+    ++end;
+  }
+  return std::span(labels_).subspan(first, end - first);
+}
+
+std::vector<Guide::Event> Guide::schedule() const {
+  std::vector<Event> events;
+  std::vector<std::uint32_t> finished(circuit_.size());
+  std::uint32_t label = 0;
+  for (std::size_t gate = 0; gate < circuit_.size(); ++gate) {
+    std::uint32_t ready = 0;
+    for (const Wire operand : circuit_.operands(wire_at(gate))) {
+      ready = std::max(ready, finished[index(operand)]);
+    }
+    const bool is_labelled = label < labels_.size() && labels_[label].gate == gate;
+    if (is_labelled && calls_for_lemma(circuit_, wire_at(gate))) {
+      events.push_back({ready, label, true});
+    } else if (is_labelled) {
+      ready = 0;
+    }
+    finished[gate] = ready;
+    for (; label < labels_.size() && labels_[label].gate == gate; ++label) {
+      events.push_back({std::max(ready, time_after(labels_[label].value)), label, false});
+      finished[gate] = std::max(finished[gate], events.back().time);
+    }
+  }
+  std::ranges::stable_sort(events, {}, &Event::time);
+  return events;
+}
+
+void Guide::run(std::span<const WireRecord> labels) {
+  for (const WireRecord& label : labels) {
+    if (label.gate < circuit_.size() &&
+        label.column < circuit_.type(wire_at(label.gate)).columns() &&
+        is_well_formed(label.value, labelled_.size()) &&
+        (labels_.empty() || std::pair(labels_.back().gate, labels_.back().column) <
+                                std::pair(label.gate, label.column))) {
+      labels_.push_back(label);
+      if (label.value.step != no_step) {
+        labelled_[label.value.step] = true;
+      }
+    }
+  }
+  for (const Event& event : schedule()) {
+    advance(event.time);
+    if (event.is_lemma) {
+      try_lemma(labels_from(event.label));
+    } else {
+      try_label(labels_[event.label]);
+    }
+  }
+  advance(labelled_.size());
+}
+
+void Guide::advance(std::size_t time) {
+  for (std::uint32_t step = analysis_.next(); step < time; ++step) {
+    analysis_.deadline.set_progress("proving", step, labelled_.size());
+    if (covered_[step]) {
+      analysis_.accept();
+      continue;
+    }
+    analysis_.examine();
+    if (!labelled_[step]) {
+      analysis_.settle(step, labels_.empty() ? effort::light : effort::glance);
+    }
+  }
+}
+
+void Guide::try_label(const WireRecord& label) {
+  const Wire wire = wire_at(label.gate);
+  const Type& type = circuit_.type(wire);
+  const Reading& reading = label.value;
+  if (tied(wire, label.column) == reading) {
+    tied_[first_columns_[label.gate] + label.column] = reading;
+    return;
+  }
+  // The circuit's nodes come first, so that they are the ones that stay.
+  const Bits& theirs = blaster_.bits(wire);
+  Graph& graph = analysis_.graph;
+  const Range range = analysis_.facts.value(reading);
+  Bits ours;
+  if (type.is_bits() && range == bit_range && is_two_valued(analysis_.facts.value(reading.step))) {
+    ours = {analysis_.valuation.is_high(reading.step) ^ (reading.scale < 0)};
+  } else {
+    const Sum value = analysis_.valuation.value(reading);
+    if (!lies_within(range, type.range()) &&
+        analysis_.sweeper.compare(outside(graph, value, type.range()), never, effort::firm) !=
+            Answer::same) {
+      return;
+    }
+    ours = to_bits(graph, value, type.range());
+  }
+  for (std::size_t bit = 0; bit < ours.size(); ++bit) {
+    if (analysis_.sweeper.compare(ours[bit], theirs[label.column + bit], effort::firm) !=
+        Answer::same) {
+      return;
+    }
+  }
+  tie(label);
+}
+
+void Guide::try_lemma(std::span<const WireRecord> labels) {
+  const Gate gate = circuit_.gate(wire_at(labels[0].gate));
+  LemmaWriter writer(analysis_.facts, gate);
+  for (const Wire operand : gate.operands) {
+    writer.add_operand(circuit_.type(operand));
+    for (std::size_t column = 0; column < circuit_.type(operand).columns(); ++column) {
+      writer.add_column(tied(operand, column));
+    }
+  }
+  if (!writer.add_results(labels) || !prover_.prove(writer.lemma())) {
+    return;
+  }
+  ++lemmas_;
+  for (const std::uint32_t step : writer.inner()) {
+    covered_[step] = true;
+  }
+  for (const WireRecord& label : labels) {
+    tie(label);
+  }
+}
+
+// From here on the step's value is the circuit's, if it has none yet or is a number.
+void Guide::tie(const WireRecord& label) {
+  const Reading& reading = label.value;
+  tied_[first_columns_[label.gate] + label.column] = reading;
+  const double inverse = 1 / reading.scale;
+  if (reading.step == no_step || reading.step < analysis_.facts.program.inputs ||
+      !is_power_of_two(reading.scale)) {
+    return;
+  }
+  Valuation& valuation = analysis_.valuation;
+  if (!valuation.has(reading.step) || !circuit_.type(wire_at(label.gate)).is_bits()) {
+    valuation.promise(reading.step, [&blaster = blaster_, label, inverse] {
+      const Sum column = blaster.value(wire_at(label.gate)).column(label.column);
+      return scaled(inverse, scaled(1, column, -label.value.offset));
+    });
+  }
+}
+
+}  // namespace relucc::verification

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "relucc/verify/verify.hpp"
+
+namespace relucc::verification {
+
+/// Evaluates one input in arithmetic that never rounds, by the plainest loop, and compares with the
+/// interpreter and with any certificate. No fault is reported that this has not seen.
+[[nodiscard]] std::optional<Counterexample> replay(const Network& network, const Circuit& source,
+                                                   std::span<const double> inputs);
+
+}  // namespace relucc::verification
