@@ -29,6 +29,4 @@ Word lean_gate(Context& context, const Site& site) {
   return result;
 }
 
-std::optional<Word> paper_gate(Context& /*context*/, const Site& /*site*/) { return std::nullopt; }
-
 }  // namespace relucc::gadgets
