@@ -36,6 +36,9 @@ relucc_add(PROGRAM relucc_program src/main.cpp)
 target_link_libraries(relucc_program PRIVATE relucc_cli)
 set_target_properties(relucc_program PROPERTIES OUTPUT_NAME relucc)
 
+add_executable(search_recipes EXCLUDE_FROM_ALL tools/search_recipes.cpp)
+set_target_properties(search_recipes PROPERTIES UNITY_BUILD OFF)
+
 if(RELUCC_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -23,3 +23,11 @@ foreach(folder ${folders})
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60)
 endforeach()
+
+add_test(NAME package.FindPackageWorksAfterInstall
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+set_tests_properties(package.FindPackageWorksAfterInstall PROPERTIES LABELS package)
+# The test builds this against the installed library; the target here is for clang-tidy.
+add_library(package_consumer OBJECT EXCLUDE_FROM_ALL package/consumer.cpp)
+target_link_libraries(package_consumer PRIVATE relucc)

@@ -1,0 +1,69 @@
+# The everyday commands, each a few calls to CMake's presets. docs/development.md describes them.
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
+export JOBS
+
+BUILD = cmake --build build --parallel $(JOBS)
+CONFIGURE = cmake --log-level=WARNING --preset
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900
+PYTHON_BIN = build/python-env/bin
+
+# The targets share one build folder, and Ninja does the parallel work.
+.NOTPARALLEL:
+.PHONY: all demo test build-tests test-cpp test-python sanitize lint bench wheel install clean
+
+all:
+	@tools/install-packages build
+	$(CONFIGURE) release
+	$(BUILD) --target relucc_program
+
+demo: all
+	build/relucc compile examples/sort3.circ -o build/sort3.safetensors
+	build/relucc verify build/sort3.safetensors examples/sort3.circ --prove
+	build/relucc run build/sort3.safetensors a=200 b=7 c=42
+
+test: test-cpp test-python
+
+build-tests:
+	@tools/install-packages test
+	$(CONFIGURE) test
+	$(BUILD)
+
+test-cpp: build-tests
+	$(CTEST) --test-dir build
+
+test-python:
+	@tools/install-packages test
+	tools/test-python
+
+sanitize:
+	@tools/install-packages lint
+	$(CONFIGURE) sanitize
+	cmake --build build/sanitize --parallel $(JOBS)
+	$(CTEST) --test-dir build/sanitize --label-exclude package
+
+lint:
+	@tools/install-packages lint
+	tools/python-env
+	$(PYTHON_BIN)/ruff check
+	$(PYTHON_BIN)/ruff format --check
+	$(PYTHON_BIN)/mypy
+	tools/lint
+
+bench:
+	@tools/install-packages test
+	tools/build-python
+	$(CONFIGURE) release -DRELUCC_BENCHMARKS=ON
+	$(BUILD) --target benchmarks
+	$(PYTHON_BIN)/python bench/run.py $(SECTIONS)
+
+wheel:
+	@tools/install-packages python
+	tools/build-wheel
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build dist
