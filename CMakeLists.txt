@@ -16,10 +16,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/EmbedPage.cmake)
 include(cmake/Targets.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/relucc/*.cpp)
 relucc_add(LIBRARY relucc ${library_sources})
+relucc_embed_page(relucc)
 add_library(relucc::relucc ALIAS relucc)
 target_compile_features(relucc PUBLIC cxx_std_20)
 target_include_directories(relucc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>

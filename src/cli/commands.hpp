@@ -11,6 +11,11 @@ namespace relucc::cli {
 [[nodiscard]] Command stats_command();
 [[nodiscard]] Command verify_command();
 [[nodiscard]] Command lift_command();
+[[nodiscard]] Command trace_command();
+[[nodiscard]] Command view_command();
+[[nodiscard]] Command key_command();
+[[nodiscard]] Command patch_command();
+[[nodiscard]] Command scramble_command();
 
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<Command> all_commands();

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
-#include "relucc/core/text.hpp"
-#include "relucc/network/file.hpp"
 
 namespace relucc::cli {
 namespace {
@@ -46,10 +45,7 @@ Status run_compile(const Arguments& arguments) {
   } catch (const InputError& error) {
     throw InputError({sources.front()}, error.what());
   }
-  save_network(network, output);
-  const Counts counts = count(network);
-  print(fmt::format("{}: {}, depth {}, {}\n", output, counted(counts.neurons, "neuron"),
-                    counts.depth, counted(counts.nonzeros, "non-zero")));
+  write_network(network, arguments);
   return Status::done;
 }
 

@@ -53,6 +53,8 @@ struct BenchmarkOptions {
 };
 
 enum class Satisfiable : std::uint8_t { yes, no, unknown };
+/// "sat", "unsat" or "unknown", as verifiers say.
+[[nodiscard]] std::string_view to_string(Satisfiable satisfiable);
 
 struct Answer {
   /// The stem of the instance's .onnx and .vnnlib files.

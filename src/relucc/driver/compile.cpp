@@ -6,6 +6,8 @@
 #include "relucc/gadgets/lower.hpp"
 #include "relucc/mapping/map.hpp"
 #include "relucc/network/assemble.hpp"
+#include "relucc/passes/layer.hpp"
+#include "relucc/passes/restore.hpp"
 
 namespace relucc {
 namespace {
@@ -42,6 +44,12 @@ Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat 
   circuit = {};  // memory peaks in the next stage
   Network network = assemble(std::move(draft), {.format = format, .keep_dead = true});
   network.record.patchable = options.patchable;
+  if (options.restore) {
+    network = restore_inputs(network, format);
+  }
+  if (options.layout == Layout::mlp) {
+    network = to_layers(network, format);
+  }
   return network;
 }
 

@@ -8,12 +8,14 @@
 
 namespace relucc {
 
+inline constexpr int most_rescale = 32;
+
 struct ScrambleOptions {
   std::uint64_t seed = 0;
   /// The format that the result must be exact in. Left out: float32 if the network is exact in it,
   /// else float64, and any narrower floating-point format as far as `off_kink` allows.
   std::optional<NumberFormat> format;
-  /// Each neuron is multiplied by a power of two from 2^-rescale to 2^rescale. At most 32.
+  /// Each neuron is multiplied by a power of two from 2^-rescale to 2^rescale.
   int rescale = 3;
   /// The share of neurons, from 0 to 1, that become two.
   double split = 0.25;

@@ -1,0 +1,90 @@
+// The commands that show how a network mirrors its circuit: trace, view and key.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "cli/commands.hpp"
+#include "cli/source.hpp"
+#include "relucc/core/files.hpp"
+#include "relucc/export/key.hpp"
+#include "relucc/export/trace.hpp"
+#include "relucc/export/view.hpp"
+
+namespace relucc::cli {
+namespace {
+
+Status run_trace(const Arguments& arguments) {
+  const Network network = read_network(arguments);
+  const std::vector<double> inputs = parse_assignments(network.inputs, arguments.texts("VALUES"));
+  const Trace traced = trace(network, inputs, arguments.has("--all"));
+  print(arguments.has("--json") ? to_json(traced) : to_table(traced));
+  return Status::done;
+}
+
+bool asks_for_dot(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return extension == ".dot" || extension == ".gv";
+}
+
+Status run_view(const Arguments& arguments) {
+  const std::string output = output_beside_network(arguments, "--output");
+  const Network network = read_network(arguments);
+  const std::string name = std::filesystem::path(arguments.text("NET")).stem().string();
+  write_file(output, asks_for_dot(output) ? to_dot(network)
+                                          : to_html(network, arguments.text("--title", name)));
+  return Status::done;
+}
+
+Status run_key(const Arguments& arguments) {
+  const std::string key = answer_key(read_network(arguments));
+  if (arguments.has("--output")) {
+    write_file(output_beside_network(arguments, "--output"), key);
+  } else {
+    print(key);
+  }
+  return Status::done;
+}
+
+}  // namespace
+
+Command trace_command() {
+  return {"trace",
+          "Show each named wire's value for one input, read from the network",
+          "Wires that optimisation removed are marked; --optimize none keeps them all.\n"
+          "Example: relucc trace adder.safetensors a=3 b=0xf",
+          {network_option(),
+           {"VALUES", "NAME=VALUE for each input port", Takes::many},
+           {"--all", "Show the wires that have no name too", Takes::nothing},
+           {"--json", "Print JSON in place of a table", Takes::nothing}},
+          run_trace};
+}
+
+Command view_command() {
+  return {
+      "view",
+      "Write a page that shows the circuit beside the network",
+      "The page is one file, and works offline. A name ending in .dot gives Graphviz instead.\n"
+      "Example: relucc view adder.safetensors -o adder.html",
+      {network_option(),
+       {"-o,--output", "The file to write", Takes::one, true, "OUT.html"},
+       {"--title", "The page's heading; by default the network's name", Takes::one, false, "TEXT"}},
+      run_view};
+}
+
+Command key_command() {
+  return {"key",
+          "Write the answer key: what each neuron is for, and where each wire is",
+          "The key is JSON, with each neuron's gate, scope and role, each wire's affine read-out,\n"
+          "and the circuit's edges.\n"
+          "Example: relucc key adder.safetensors -o adder.key.json",
+          {network_option(),
+           {"-o,--output", "The file to write; by default standard output", Takes::one, false,
+            "KEY.json"}},
+          run_key};
+}
+
+}  // namespace relucc::cli

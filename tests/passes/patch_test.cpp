@@ -1,0 +1,99 @@
+#include "relucc/passes/patch.hpp"
+
+#include <gmock/gmock.h>
+
+#include "passes/identities.hpp"
+#include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/text.hpp"
+#include "relucc/core/choices.hpp"
+#include "relucc/driver/compile.hpp"
+#include "relucc/network/certificate.hpp"
+#include "relucc/passes/scramble.hpp"
+#include "support/circuits.hpp"
+
+namespace relucc::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using Texts = std::vector<std::string>;
+
+std::string random_assignment(const Circuit& circuit, SeededChoices& choose) {
+  const std::size_t gate = choose.below(circuit.size());
+  const Type& type = circuit.type(wire_at(gate));
+  const auto values = static_cast<std::size_t>(std::min(type.value_count(), 0x1p53));
+  return distinct_names(circuit)[gate] + "=" +
+         format_value(type, value_at_rank(type, choose.below(values)));
+}
+
+TEST(PatchNetwork, EqualsThePatchedCircuitInBothLayoutsAndAfterScrambling) {
+  for (std::uint64_t seed = 0; seed < 128; ++seed) {
+    SeededChoices choose(seed);
+    Circuit circuit = seed % 2 == 0 ? random_logic(seed) : random_typed(seed);
+    Network network = compile(circuit, {.optimize = static_cast<Optimize>(seed % 3),
+                                        .layout = seed % 4 < 2 ? Layout::dag : Layout::mlp,
+                                        .restore = seed % 5 == 0,
+                                        .patchable = true});
+    if (seed % 8 < 4) {
+      network = scramble(
+          network, {.seed = seed, .format = NumberFormat::float64, .off_kink = seed % 16 < 8});
+    }
+    const std::size_t neurons = network.neuron_count();
+    for (int round = 0; round < 3; ++round) {
+      const Texts forced{random_assignment(circuit, choose)};
+      if (forced[0].starts_with('=')) {
+        continue;  // an input that was forced before
+      }
+      SCOPED_TRACE(std::to_string(seed) + ": " + forced[0] + " in\n" + print_circuit(circuit));
+      network = patch_network(network, forced);
+      circuit = patch_circuit(circuit, forced);
+      ASSERT_TRUE(mirrors(network, circuit, 24));
+    }
+    EXPECT_EQ(network.neuron_count(), neurons);
+    EXPECT_TRUE(is_exact_in(network, NumberFormat::float64));
+  }
+}
+
+// Neither wire can ever be 1, and an optimiser that knew so would drop them.
+constexpr std::string_view impossible = R"(
+  input a : bit
+  input b : bit
+  not_a = not a
+  never = and a not_a
+  twin = and a not_a
+  y = or never b
+  output y
+  output twin)";
+
+TEST(PatchNetwork, ForcesValuesThatTheCircuitNeverGives) {
+  const Circuit circuit = parse_circuit(impossible);
+  const Network network = compile(circuit, {.patchable = true});
+  const std::vector<double> inputs{1, 0};
+  const auto expect = [&](const Texts& forced, const std::vector<double>& outputs) {
+    EXPECT_EQ(plain_outputs(patch_network(network, forced), inputs), outputs);
+    EXPECT_EQ(interpret(patch_circuit(circuit, forced), inputs), outputs);
+  };
+  expect({}, {0, 0});
+  expect({"never=1"}, {1, 0});
+  expect({"not_a=1"}, {1, 1});
+  expect({"b=1", "twin=1"}, {1, 1});
+}
+
+TEST(PatchNetwork, RefusesWhatItCannotPromise) {
+  const Circuit circuit = parse_circuit(impossible);
+  Network network = compile(circuit, {.patchable = true});
+  const auto refusal = [&](const Texts& forced) {
+    return error_of([&] { (void)patch_network(network, forced); });
+  };
+  EXPECT_THAT(refusal({"nothing=1"}), HasSubstr("no wire is named"));
+  EXPECT_THAT(refusal({"never"}), HasSubstr("WIRE=VALUE"));
+  EXPECT_THAT(refusal({"=1"}), HasSubstr("WIRE=VALUE"));
+  EXPECT_THAT(refusal({"never=2"}), HasSubstr("never"));
+  EXPECT_THAT(refusal({"y=1", "y=0"}), HasSubstr("twice"));
+  network.certified = false;
+  EXPECT_THAT(refusal({"y=1"}), HasSubstr("edited"));
+  network = compile(circuit, {.optimize = Optimize::none});
+  EXPECT_THAT(refusal({"y=1"}), HasSubstr("--patchable"));
+}
+
+}  // namespace
+}  // namespace relucc::testing
