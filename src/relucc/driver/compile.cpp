@@ -28,8 +28,7 @@ Network map_network(const Circuit& circuit, const LowerOptions& lowering) {
   }
 }
 
-// The stages, for a flat circuit. Throws FormatError where the format is too narrow.
-Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+Network build_network(Circuit circuit, const CompileOptions& options, NumberFormat format) {
   const bool paper = options.gates == Gates::paper;
   const bool optimizes = !paper && options.optimize != Optimize::none;
   const LowerOptions lowering{.format = format,
@@ -44,6 +43,12 @@ Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat 
   circuit = {};  // memory peaks in the next stage
   Network network = assemble(std::move(draft), {.format = format, .keep_dead = true});
   network.record.patchable = options.patchable;
+  return network;
+}
+
+// The stages, for a flat circuit. Throws FormatError where the format is too narrow.
+Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+  Network network = build_network(std::move(circuit), options, format);
   if (options.restore) {
     network = restore_inputs(network, format);
   }
