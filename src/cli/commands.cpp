@@ -14,6 +14,7 @@ std::vector<Command> all_commands() {
   commands.push_back(key_command());
   commands.push_back(patch_command());
   commands.push_back(scramble_command());
+  commands.push_back(vnnlib_command());
   return commands;
 }
 

@@ -16,6 +16,7 @@ namespace relucc::cli {
 [[nodiscard]] Command key_command();
 [[nodiscard]] Command patch_command();
 [[nodiscard]] Command scramble_command();
+[[nodiscard]] Command vnnlib_command();
 
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<Command> all_commands();

@@ -11,13 +11,15 @@
 #include "relucc/export/key.hpp"
 #include "relucc/export/trace.hpp"
 #include "relucc/export/view.hpp"
+#include "relucc/runtime/sample_text.hpp"
 
 namespace relucc::cli {
 namespace {
 
 Status run_trace(const Arguments& arguments) {
   const Network network = read_network(arguments);
-  const std::vector<double> inputs = parse_assignments(network.inputs, arguments.texts("VALUES"));
+  const std::vector<double> inputs = 
+      parse_sample(network, arguments.texts("VALUES"), InputHandling::checked);
   const Trace traced = trace(network, inputs, arguments.has("--all"));
   print(arguments.has("--json") ? to_json(traced) : to_table(traced));
   return Status::done;

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/source.hpp"
+#include "relucc/core/text.hpp"
+#include "relucc/driver/benchmark.hpp"
+#include "relucc/readers/read.hpp"
+
+namespace relucc::cli {
+namespace {
+
+void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,
+                    std::string_view owner) {
+  for (const std::string_view option : options) {
+    if (arguments.has(option)) {
+      throw InputError(fmt::format("{} goes only with {}", option, owner));
+    }
+  }
+}
+
+std::vector<Question> family_questions(const Arguments& arguments) {
+  refuse_options(arguments, {"--against", "--steps", "--top", "--param", "--fix"}, "a SOURCE");
+  const FamilyOptions defaults;
+  return make_questions(parse_family(arguments.text("--family")),
+                        {.size = arguments.count("--size", defaults.size),
+                         .count = arguments.count("--count", defaults.count),
+                         .seed = arguments.count("--seed", defaults.seed)});
+}
+
+std::vector<Question> source_questions(const Arguments& arguments) {
+  refuse_options(arguments, {"--size", "--count", "--seed"}, "--family");
+  Question question{std::filesystem::path(arguments.texts("SOURCE").front()).stem().string(),
+                    read_source(arguments)};
+  if (arguments.has("--against")) {
+    question.circuit = differ(question.circuit, read_circuit(arguments.text("--against")));
+  }
+  return {std::move(question)};
+}
+
+BenchmarkOptions read_benchmark_options(const Arguments& arguments) {
+  BenchmarkOptions options;
+  if (const std::string goal = arguments.text("--optimize", "none"); goal != "none") {
+    options.optimize = goal == "depth" ? Optimize::depth : Optimize::size;
+  }
+  options.timeout = arguments.count("--timeout", options.timeout, 1);
+  options.budget = arguments.number("--budget", options.budget);
+  return options;
+}
+
+Status run_vnnlib(const Arguments& arguments) {
+  if (arguments.has("SOURCE") == arguments.has("--family")) {
+    throw InputError("give either a SOURCE or --family");
+  }
+  const BenchmarkOptions options = read_benchmark_options(arguments);
+  const std::vector<Answer> answers = write_benchmark(
+      arguments.has("SOURCE") ? source_questions(arguments) : family_questions(arguments),
+      arguments.text("--output"), options);
+  for (const Answer& answer : answers) {
+    print(fmt::format("{}: {}, {}\n", answer.name, counted(answer.relus, "ReLU"),
+                      to_string(answer.satisfiable)));
+  }
+  return std::ranges::count(answers, Satisfiable::unknown, &Answer::satisfiable) > 0
+             ? Status::undecided
+             : Status::done;
+}
+
+}  // namespace
+
+Command vnnlib_command() {
+  std::vector<Option> options = source_options();
+  options.front().required = false;
+  options.insert(
+      options.begin() + 1,
+      {{"-o,--output", "The folder to write into; made if need be", Takes::one, true, "FOLDER"},
+       {"--against", "Ask instead whether SOURCE ever differs from this circuit", Takes::one, false,
+        "OTHER"},
+       {.names = "--family",
+        .help = "Make seeded questions, half of them satisfiable, in place of a SOURCE",
+        .choices = {"equivalence", "needle", "cnf"}},
+       {"--size", "Input bits of each question of the family (default 6)", Takes::one, false, "N"},
+       {"--count", "How many questions of the family (default 10)", Takes::one, false, "N"},
+       {"--seed", "The same seed gives the same bytes (default 0)", Takes::one, false, "N"},
+       {.names = "--optimize",
+        .help = "As for compile, but none by default: optimising may settle the question",
+        .choices = {"none", "size", "depth"}},
+       {"--timeout", "What instances.csv allows a verifier (default 60)", Takes::one, false,
+        "SECONDS"},
+       {"--budget", "Time limit for finding each answer (default 60)", Takes::one, false,
+        "SECONDS"}});
+  return {"vnnlib", "Write benchmarks for network verifiers, with their true verdicts",
+          "Each asks whether some input makes a circuit's one output bit 1. The folder gets ONNX\n"
+          "and VNN-LIB files, instances.csv, and answers.json with verdicts and witnesses.\n"
+          "Exit status 3 means that an answer is unknown within the budget.\n\n"
+          "Examples:\n"
+          "  relucc vnnlib formula.cnf -o formula\n"
+          "  relucc vnnlib --family needle --size 4 --count 10 -o needles",
+          std::move(options), run_vnnlib};
+}
+
+}  // namespace relucc::cli
