@@ -18,7 +18,7 @@ namespace {
 
 Status run_trace(const Arguments& arguments) {
   const Network network = read_network(arguments);
-  const std::vector<double> inputs = 
+  const std::vector<double> inputs =
       parse_sample(network, arguments.texts("VALUES"), InputHandling::checked);
   const Trace traced = trace(network, inputs, arguments.has("--all"));
   print(arguments.has("--json") ? to_json(traced) : to_table(traced));

@@ -141,7 +141,7 @@ TEST(ToLayers, ShiftsASignedInputOrElseSplitsIt) {
 TEST(ToLayers, RefusesAnInputThatTheFormatCannotCarry) {
   const Network network = unoptimized(late_reader("num<-128,127>"), NumberFormat::int8);
   EXPECT_THAT(error_of([&] { (void)to_layers(network, NumberFormat::int8); }),
-              HasSubstr("signed input"));
+              HasSubstr("num<-128,127> through its layers in int8; use --dtype int16"));
 }
 
 TEST(ToLayers, TakesAnUncertifiedNetworkWithOddRows) {

@@ -103,12 +103,31 @@ TEST(RestoreInputs, TakesTwoLayersForASmallNumberAndTwoADigitForALargeOne) {
   }
 }
 
+TEST(RestoreInputs, CarriesANumberAsOneNeuron) {
+  const Circuit circuit = parse_circuit(R"(
+    input x : num<-50,50>
+    a = relu x
+    b = affine a x -2 1 30
+    c = relu b
+    d = affine c x -2 1 30
+    e = relu d
+    output e
+    output x)");
+  const Network network =
+      compile(circuit, {.optimize = Optimize::none, .layout = Layout::mlp, .restore = true});
+  EXPECT_EQ(count(network).depth, 5);
+  EXPECT_EQ(network.neuron_count(), 2 * 100 + 2 * 3);
+  EXPECT_TRUE(mirrors(network, circuit, 101));
+  expect_noise_removed(network, circuit, 101);
+}
+
 TEST(RestoreInputs, RefusesAFormatWithNoRoomForAQuarterStep) {
   const auto refusal = [](const std::string& type, NumberFormat format) {
     return error_of(
         [&] { (void)compile(passing_through(type), {.format = format, .restore = true}); });
   };
-  EXPECT_THAT(refusal("fixed<3>", NumberFormat::bfloat16), ::testing::HasSubstr("would do"));
+  EXPECT_THAT(refusal("fixed<3>", NumberFormat::bfloat16),
+              ::testing::ContainsRegex("x.*in bfloat16; the narrowest .* is int16"));
   EXPECT_THAT(refusal("fixed<25>", NumberFormat::float64), ::testing::HasSubstr("no format"));
 }
 

@@ -97,6 +97,21 @@ Network with_copies(const EditableNetwork& editable) {
   return network;
 }
 
+/// An integer format holds -128, say, but no neuron can: not as x + 128, nor as -x.
+[[noreturn]] void refuse_carrying(const Network& layered, NumberFormat format) {
+  const auto port = std::ranges::find_if(layered.inputs, [&](const Port& input) {
+    return !range_is_exact(mapped(input.type.range(), -1, 0), format);
+  });
+  const std::vector<NumberFormat> formats = exact_formats(layered);
+  throw InputError(fmt::format(
+      "the mlp layout cannot carry {} through its layers in {}; use {}the dag layout",
+      port == layered.inputs.end()
+          ? "every value"
+          : fmt::format("the input {} : {}", in_quotes(port->name), to_string(port->type)),
+      to_string(format),
+      formats.empty() ? "" : fmt::format("--dtype {}, or ", to_string(formats.front()))));
+}
+
 }  // namespace
 
 Network to_layers(const Network& network, std::optional<NumberFormat> format) {
@@ -112,10 +127,7 @@ Network to_layers(const Network& network, std::optional<NumberFormat> format) {
   Network layered = with_copies(editable);
 
   if (promised && !is_exact_in(layered, *format)) {
-    throw InputError(fmt::format(
-        "the mlp layout cannot carry a signed input through its layers in {}; use a wider format, "
-        "or the dag layout",
-        to_string(*format)));
+    refuse_carrying(layered, *format);
   }
   return layered;
 }

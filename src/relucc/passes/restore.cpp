@@ -6,7 +6,8 @@
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
-#include "relucc/network/certificate.hpp"
+#include "relucc/network/assemble.hpp"
+#include "relucc/network/prune.hpp"
 #include "relucc/passes/editable.hpp"
 
 namespace relucc {
@@ -138,27 +139,68 @@ void check_restored_size(const Network& network) {
   }
 }
 
-Network with_front(const Network& network) {
+/// Adds a neuron that copies a staircase, and returns the form that reads it: the staircase itself
+/// where that is short, or where the format has no room for the copy.
+Affine add_copy(EditableNetwork& network, const Signal& value, NumberFormat format) {
+  const double shift = std::max(0.0, -value.range.low);
+  const Node copy{value.nodes + shift,
+                  mapped(value.range, 1, shift),
+                  {value.steps.terms()[0].source, 1, shift},
+                  Role::copy};
+  return value.nodes.terms().size() > 2 && network.is_exact(copy.row, copy.claim, {{format}})
+             ? Affine::of(network.add(copy)) - shift
+             : value.nodes;
+}
+
+Affine over_front(const Affine& row, std::span<const Affine> columns) {
+  return substitute(row, [&](std::uint32_t source) {
+    return source < columns.size() ? &columns[source] : nullptr;
+  });
+}
+
+/// Rows past the first layer have time to wait for the copies.
+void read_front(EditableNetwork& network, std::uint32_t id, std::span<const Affine> staircases,
+                std::span<const Affine> copies, NumberFormat format) {
+  Node& node = network[id];
+  Affine row = over_front(node.row, node.layer > 1 ? copies : staircases);
+  node.row = network.is_exact(row, node.claim, {{format}}) ? std::move(row)
+                                                           : over_front(node.row, staircases);
+}
+
+Network with_front(const Network& network, NumberFormat format) {
   EditableNetwork editable(network);
   const std::uint32_t size = editable.size();
   StepRewriter rewriter(editable);
-  std::vector<Affine> restored;
+  std::vector<Affine> staircases;
+  std::vector<Affine> copies;
   for (std::uint32_t column = 0; column < editable.inputs(); ++column) {
     report_turn("restoring inputs", column, editable.inputs());
-    Signal value = ColumnRestorer(editable, rewriter.new_steps(), column).restore();
-    rewriter.replace(column, value.steps.terms()[0].source);
-    restored.push_back(std::move(value.nodes));
+    try {
+      Signal value = ColumnRestorer(editable, rewriter.new_steps(), column).restore();
+      rewriter.replace(column, value.steps.terms()[0].source);
+      copies.push_back(add_copy(editable, value, format));
+      staircases.push_back(std::move(value.nodes));
+    } catch (const InexactError&) {
+      throw FormatError(editable.gate_of(column));
+    }
   }
   for (std::uint32_t step = editable.inputs(); step < rewriter.old_steps().size(); ++step) {
     rewriter.copy(step);
   }
   rewriter.finish();
 
-  for (std::uint32_t node = editable.inputs(); node < size; ++node) {
-    report_turn("restoring inputs", node, size);
-    editable[node].row = substitute(editable[node].row, [&](std::uint32_t source) {
-      return editable.is_input(source) ? &restored[source] : nullptr;
-    });
+  for (std::uint32_t id = editable.size(); id-- > editable.inputs();) {
+    report_turn("restoring inputs", editable.size() - id, editable.size());
+    try {
+      if (id < size) {
+        read_front(editable, id, staircases, copies, format);
+      }
+    } catch (const InexactError&) {
+      throw FormatError(editable.gate_of(id));
+    }
+    if (!editable.is_exact(editable[id].row, editable[id].claim, {{format}})) {
+      throw FormatError(editable.gate_of(id));
+    }
   }
   std::vector<std::uint32_t> order = editable.neurons();
   std::ranges::stable_partition(order, [&](std::uint32_t node) { return node >= size; });
@@ -173,20 +215,9 @@ Network restore_inputs(const Network& network, NumberFormat format) {
     throw InputError("only a network fresh from the compiler can be made to restore its inputs");
   }
   check_restored_size(network);
-  std::string advice = "no format has room for the two more bits that a quarter step needs";
-  try {
-    Network restored = with_front(network);
-    if (is_exact_in(restored, format)) {
-      return restored;
-    }
-    if (const std::vector<NumberFormat> formats = exact_formats(restored); !formats.empty()) {
-      advice = fmt::format("{} would do", to_string(formats.front()));
-    }
-  } catch (const InexactError&) {
-    advice += ", not even float64";
-  }
-  throw InputError(
-      fmt::format("the inputs cannot be restored exactly in {}: {}", to_string(format), advice));
+  Network restored = with_front(network, format);
+  drop_unread_copies(restored);
+  return restored;
 }
 
 }  // namespace relucc

@@ -12,7 +12,7 @@ inline constexpr std::size_t most_values_in_two_layers = 4096;
 
 /// Puts two layers in front of a certified network that map anything within a quarter of a grid
 /// step of a valid input to that input, with no rounding error in `format`.
-/// Throws InputError if the format is too narrow for that.
+/// Throws FormatError if the format is too narrow for that: a number needs about three more bits.
 [[nodiscard]] Network restore_inputs(const Network& network, NumberFormat format);
 
 }  // namespace relucc
