@@ -15,6 +15,7 @@ std::vector<Command> all_commands() {
   commands.push_back(patch_command());
   commands.push_back(scramble_command());
   commands.push_back(vnnlib_command());
+  commands.push_back(generate_command());
   return commands;
 }
 

@@ -17,6 +17,7 @@ namespace relucc::cli {
 [[nodiscard]] Command patch_command();
 [[nodiscard]] Command scramble_command();
 [[nodiscard]] Command vnnlib_command();
+[[nodiscard]] Command generate_command();
 
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<Command> all_commands();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/commands.hpp"
+#include "cli/graph_sample.hpp"
 #include "cli/source.hpp"
 #include "relucc/runtime/batch_reader.hpp"
 #include "relucc/runtime/evaluator.hpp"
@@ -66,10 +67,12 @@ Status run_network(const Arguments& arguments) {
   const RunOptions options = requested_run(arguments);
   const Network network = read_network(arguments);
   std::unique_ptr<BatchReader> reader;
-  if (arguments.has("--input")) {
+  const std::optional<std::vector<double>> graph = read_graph_sample(arguments, network);
+  if (!graph && arguments.has("--input")) {
     reader = open_batch(arguments.text("--input"), network, options.inputs);
   } else {
-    std::vector<double> sample = parse_sample(network, arguments.texts("VALUES"), options.inputs);
+    std::vector<double> sample =
+        graph ? *graph : parse_sample(network, arguments.texts("VALUES"), options.inputs);
     if (!arguments.has("--output")) {
       print_one_sample(network, sample, options.inputs, arguments.has("--json"));
       return Status::done;
@@ -96,6 +99,8 @@ Command run_command() {
           "A .npy batch is [samples, columns], with a word's least significant bit first. A CSV\n"
           "batch has a header of port names and one number a port. `relucc stats` lists the "
           "ports.\n"
+          "The networks of `generate apsp`, `tsp` and `mst` also take a TSPLIB file or a list of\n"
+          "weighted edges, with or without --input.\n"
           "\n"
           "Examples:\n"
           "  relucc run adder.safetensors a=3 b=0xff\n"
@@ -107,7 +112,9 @@ Command run_command() {
               {.names = "VALUES",
                .help = "name=value for each input port: decimal, 0x or 0b, of any width",
                .takes = Takes::many},
-              {.names = "-i,--input", .help = "A batch of inputs: .npy or CSV", .value_name = "IN"},
+              {.names = "-i,--input",
+               .help = "A batch of inputs: .npy or CSV; or a graph",
+               .value_name = "IN"},
               {.names = "-o,--output",
                .help = "Where the outputs go: .npy, .csv or .json. Left out, they are printed",
                .value_name = "OUT"},

@@ -24,6 +24,7 @@
 #include "relucc/driver/benchmark.hpp"
 #include "relucc/driver/compile.hpp"
 #include "relucc/driver/graph_input.hpp"
+#include "relucc/driver/machine_text.hpp"
 #include "relucc/export/key.hpp"
 #include "relucc/export/onnx.hpp"
 #include "relucc/export/trace.hpp"

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
@@ -38,10 +37,6 @@ struct TuringMachine {
   }
   friend bool operator==(const TuringMachine&, const TuringMachine&) = default;
 };
-
-/// Reads the busy-beaver notation ("1RB1LB_1LA1RZ") or the file form of docs/turing.md.
-[[nodiscard]] TuringMachine parse_turing_machine(std::string_view text,
-                                                 std::string_view file = "<text>");
 
 struct TuringOptions {
   /// The most steps that the circuit can run.

@@ -33,6 +33,8 @@ struct SourceText {
 [[nodiscard]] bool looks_like_pla(std::string_view text);
 [[nodiscard]] Circuit read_pla(const SourceText& source);
 
+[[nodiscard]] Circuit read_qdimacs(const SourceText& source);
+
 [[nodiscard]] bool looks_like_truth(std::string_view text);
 [[nodiscard]] Circuit read_truth(const SourceText& source);
 

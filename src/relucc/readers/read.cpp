@@ -7,6 +7,7 @@
 
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/files.hpp"
+#include "relucc/readers/dimacs.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
 #include "relucc/readers/ports.hpp"
@@ -44,6 +45,7 @@ constexpr std::array source_formats{
     SourceFormat{"truth table", ".truth", looks_like_truth, read_truth},
     SourceFormat{"DIMACS CNF", ".cnf .dimacs", looks_like_cnf, read_cnf},
     SourceFormat{"Verilog", ".v .sv", looks_like_verilog, read_verilog, true, true},
+    SourceFormat{"QDIMACS", ".qdimacs", looks_like_qdimacs, read_qdimacs},
     SourceFormat{"circuit text", ".circ", looks_like_circuit_text, read_circuit_text},
 };
 

@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "cli/expression.hpp"
+#include "cli/generate.hpp"
+#include "relucc/algorithms/budget.hpp"
+#include "relucc/core/csv.hpp"
+#include "relucc/core/limits.hpp"
+#include "relucc/core/progress.hpp"
+#include "relucc/driver/approximate.hpp"
+#include "relucc/readers/graph.hpp"
+
+namespace relucc::cli {
+namespace {
+
+Option precision_option() {
+  return {"-q,--precision", "The grid is the multiples of 2^-Q", Takes::one, true, "Q"};
+}
+
+Generated generate_function(const Arguments& arguments) {
+  if (arguments.has("--values") == arguments.has("--bits")) {
+    throw InputError("give either --values, or --bits for a random function");
+  }
+  std::vector<std::uint8_t> values;
+  for (const char digit : arguments.text("--values")) {
+    values.push_back(static_cast<std::uint8_t>(digit - '0'));
+  }
+  if (arguments.has("--bits")) {
+    const std::uint64_t bits = arguments.count("--bits", 0, 1);
+    check_budget(fmt::format("a function of {} bits", bits), std::exp2(static_cast<double>(bits)),
+                 "values", limits::table_values);
+    std::mt19937_64 random(arguments.count("--seed"));
+    values.resize(std::size_t{1} << bits);
+    std::ranges::generate(values, [&] { return static_cast<std::uint8_t>(random() & 1U); });
+  }
+  return {boolean_function(values)};
+}
+
+Generated generate_approximation(const Arguments& arguments) {
+  std::vector<Expression> formulas;
+  std::size_t dimensions = arguments.count("--dimensions", 1, 1);
+  for (const std::string& text : arguments.texts("FORMULA")) {
+    dimensions = std::max(dimensions, formulas.emplace_back(text).dimensions());
+  }
+  const RealFunction function = [&](std::span<const double> point) {
+    std::vector<double> values(formulas.size());
+    std::ranges::transform(formulas, values.begin(), [&](const auto& f) { return f(point); });
+    return values;
+  };
+  Approximation result = approximate(function, dimensions, small_count(arguments, "--precision"));
+  return {std::move(result.circuit),
+          fmt::format("greatest error on {} points: {:.6g} (discretisation {:.6g}, computation {})",
+                      result.error.points, result.error.total, result.error.discretisation,
+                      result.error.computation)};
+}
+
+// The table's columns, with the outputs last.
+std::vector<std::size_t> order_columns(const CsvReader& table, std::vector<std::string> outputs,
+                                       SampleTable& samples) {
+  const std::vector<std::string>& names = table.names();
+  if (outputs.empty()) {
+    outputs.push_back(names.back());
+  }
+  // A table with no header has numbers for names.
+  const auto port_name = [&](std::size_t column) {
+    return (names[0] == "1" ? "column" : "") + names[column];
+  };
+  std::vector<std::size_t> order;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (std::ranges::find(outputs, names[column]) == outputs.end()) {
+      order.push_back(column);
+      samples.inputs.push_back(port_name(column));
+    }
+  }
+  for (const std::string& output : outputs) {
+    order.push_back(static_cast<std::size_t>(std::ranges::find(names, output) - names.begin()));
+    if (order.back() == names.size()) {
+      throw InputError({samples.file}, fmt::format("there is no column {}; the columns are {}",
+                                                   in_quotes(output), fmt::join(names, ", ")));
+    }
+    samples.outputs.push_back(port_name(order.back()));
+  }
+  return order;
+}
+
+Generated generate_interpolation(const Arguments& arguments) {
+  SampleTable samples{.file = arguments.text("SAMPLES")};
+  CsvReader table{InputFile(samples.file)};
+  const std::vector<std::size_t> order =
+      order_columns(table, comma_separated(arguments, "--outputs"), samples);
+  while (table.next()) {
+    report_turn("reading", samples.lines.size(), 0);
+    samples.lines.push_back(table.location().line);
+    for (const std::size_t column : order) {
+      const std::string cell = table.number(column);
+      const std::optional<double> value = parse_real(cell);
+      if (!value) {
+        throw InputError(table.location(),
+                         fmt::format("column {} holds {}, which is not a finite number",
+                                     in_quotes(table.names()[column]), in_quotes(cell)));
+      }
+      samples.values.push_back(*value);
+    }
+  }
+  if (samples.inputs.empty() || samples.lines.empty()) {
+    throw InputError({samples.file}, "expected rows of samples, each with inputs and an output");
+  }
+  return {interpolate(samples, small_count(arguments, "--precision")),
+          fmt::format("{} samples, from {} to {}", samples.lines.size(),
+                      fmt::join(samples.inputs, ", "), fmt::join(samples.outputs, ", "))};
+}
+
+}  // namespace
+
+std::vector<Command> function_generators() {
+  return {
+      generator({"function",
+                 "Any Boolean function, from its truth table (Corollary 1)",
+                 "Input: the word x. Output: f. relucc compile reads .truth and .pla files itself.",
+                 {{"--values", "f(0), f(1) and so on, as 0110", Takes::one, false, "DIGITS"},
+                  {"--bits", "Or a random function of this many bits", Takes::one, false, "B"},
+                  {"--seed", "Of that function (default 0)", Takes::one, false, "N"}}},
+                generate_function),
+      generator(
+          {"approximate",
+           "A real function on the grid of [0,1]^d, with its measured error (Corollary 5)",
+           "A formula has the coordinates x, y, z or x0, x1, ...; numbers, pi and e; + - * / ^;\n"
+           "and abs, acos, asin, atan, ceil, cos, exp, floor, log, max, min, sin, sqrt, tan, "
+           "tanh.\n"
+           "The ports are x and y, or x0, x1, ... and y0, y1, ... where there are several.\n"
+           "relucc run --round takes inputs that are off the grid.\n\n"
+           "  relucc generate approximate 'sin(pi*x) * y' --precision 6 -o wave.circ",
+           {{"FORMULA", "One for each output", Takes::many, true},
+            precision_option(),
+            {"--dimensions", "At least this many inputs", Takes::one, false, "D"}}},
+          generate_approximation),
+      generator(
+          {"interpolate",
+           "A function through given samples (Algorithm 1)",
+           "Samples are rounded toward zero onto the grid, and the function is 0 on the rest\n"
+           "of it. Ports are named after the columns.",
+           {{"SAMPLES", "A CSV file with a row for each sample", Takes::one, true},
+            precision_option(),
+            {"--outputs", "The columns that are outputs (default: the last)", Takes::many, false,
+             "NAME,..."}}},
+          generate_interpolation)};
+}
+
+}  // namespace relucc::cli

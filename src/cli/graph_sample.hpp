@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "relucc/network/network.hpp"
+
+namespace relucc::cli {
+
+/// The sample that `run` was given as a TSPLIB file or an edge list, by --input or as its only
+/// value. Empty if the network takes no graph, or was given a batch or name=value texts.
+[[nodiscard]] std::optional<std::vector<double>> read_graph_sample(const Arguments& arguments,
+                                                                   const Network& network);
+
+}  // namespace relucc::cli

@@ -1,0 +1,130 @@
+#include "relucc/driver/graph_input.hpp"
+
+#include <gmock/gmock.h>
+
+#include "algorithms/instances.hpp"
+#include "relucc/algorithms/graphs.hpp"
+#include "relucc/core/files.hpp"
+#include "support/files.hpp"
+
+namespace relucc::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+GraphInput graph_of(std::string_view text, const GraphOptions& options = {3, 9999}) {
+  const Circuit circuit = shortest_paths(options);
+  return parse_graph_input({circuit.inputs(), circuit.outputs()}, text, "g");
+}
+
+std::string graph_refusal(std::string_view text, const GraphOptions& options = {3, 9999}) {
+  return error_of([&] { (void)graph_of(text, options); });
+}
+
+std::string explicit_file(const std::string& format, const std::string& numbers) {
+  return "NAME: t\nDIMENSION:4\nEDGE_WEIGHT_TYPE : EXPLICIT\nEDGE_WEIGHT_FORMAT: " + format +
+         "\nEDGE_WEIGHT_SECTION\n" + numbers + "\nDISPLAY_DATA_SECTION\n1 0 0\nEOF\n";
+}
+
+std::string placed_file(const std::string& type, const std::string& rows) {
+  return "TYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: " + type + "\nNODE_COORD_SECTION\n" + rows;
+}
+
+TEST(Tsplib, ReadsEveryMatrixFormat) {
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"FULL_MATRIX", "99999 1 2 3 1 0 4 5\n2 4 0 6 3 5 6 0"},
+      {"UPPER_ROW", "1 2 3 4 5 6"},
+      {"LOWER_COL", "1 2 3 4 5 6"},
+      {"LOWER_ROW", "1 2 4 3 5 6"},
+      {"UPPER_COL", "1 2 4 3 5 6"},
+      {"UPPER_DIAG_ROW", "0 1 2 3 0 4 5 0 6 0"},
+      {"LOWER_DIAG_COL", "0 1 2 3 0 4 5 0 6 0"},
+      {"LOWER_DIAG_ROW", "0 1 0 2 4 0 3 5 6 0"},
+      {"UPPER_DIAG_COL", "0 1 0 2 4 0 3 5 6 0"}};
+  for (const auto& [format, numbers] : files) {
+    EXPECT_THAT(graph_of(explicit_file(format, numbers), {4, 9}).columns,
+                ElementsAre(1, 2, 3, 4, 5, 6))
+        << format;
+  }
+}
+
+TEST(Tsplib, AnAsymmetricMatrixNeedsADirectedNetwork) {
+  const std::string file = explicit_file("FULL_MATRIX", "0 1 2 3 4 0 5 6 7 8 0 9 10 11 12 0");
+  EXPECT_THAT(graph_of(file, {.vertices = 4, .max_weight = 12, .directed = true}).columns,
+              ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12));
+  EXPECT_THAT(graph_refusal(file, {4, 12}), HasSubstr("--directed"));
+}
+
+TEST(Tsplib, RoundsEachMetricItsOwnWay) {
+  const std::string rows = "1 0 0\n3 3.0e1 10\n2 2.5 0\n";
+  EXPECT_THAT(graph_of(placed_file("EUC_2D", rows)).columns, ElementsAre(3, 32, 29));
+  EXPECT_THAT(graph_of(placed_file("CEIL_2D", rows)).columns, ElementsAre(3, 32, 30));
+  EXPECT_THAT(graph_of(placed_file("ATT", rows)).columns, ElementsAre(1, 10, 10));
+  EXPECT_THAT(graph_of(placed_file("MAN_2D", rows)).columns, ElementsAre(3, 40, 38));
+  EXPECT_THAT(graph_of(placed_file("MAX_2D", rows)).columns, ElementsAre(3, 30, 28));
+  // Along the equator a degree is 111.3 km, and 0.30 is half of one.
+  EXPECT_THAT(graph_of(placed_file("GEO", "1 0 0\n2 0 1\n3 0 -0.30\n")).columns,
+              ElementsAre(112, 56, 167));
+}
+
+TEST(Tsplib, SaysWhatIsWrongAndWhere) {
+  const std::string rows = "1 0 0\n2 0 1\n3 0 2\n";
+  EXPECT_THAT(graph_refusal(placed_file("EUC_2D", rows), {4, 9}),
+              HasSubstr("g:2: DIMENSION is '3', but the network is for 4"));
+  EXPECT_THAT(graph_refusal(placed_file("XRAY1", rows)), HasSubstr("g:3: EDGE_WEIGHT_TYPE is"));
+  EXPECT_THAT(graph_refusal(placed_file("ATT", "1 0 0\n2 0 1\n")), HasSubstr("has 6 numbers"));
+  EXPECT_THAT(graph_refusal(placed_file("ATT", "1 0 0\n2 0 1\n2 0 2")), HasSubstr("g:7: city 2"));
+  EXPECT_THAT(graph_refusal(placed_file("ATT", "1 0 0\n2 0 x\n")), HasSubstr("g:6: expected a"));
+  EXPECT_THAT(graph_refusal(placed_file("ATT", rows + "FIXED_EDGES_SECTION\n1 2\n-1\n")),
+              HasSubstr("cannot honour"));
+  EXPECT_THAT(graph_refusal(placed_file("EUC_2D", rows), {3, 1}),
+              HasSubstr("weighs 2, but the network was generated with --max-weight 1"));
+  EXPECT_THAT(graph_refusal(placed_file("GEO", "1 0 0\n2 0 1\n3 0 1.7e308\n")), HasSubstr("g:7"));
+}
+
+TEST(EdgeList, ReadsTheUsualSpellings) {
+  for (const std::string_view text :
+       {"0 1 5\n0 2 6.5\n1 2 7\n", "3\t2\t7\r\n1\t3\t6,5\r\n\r\n2\t1\t5", "a b 5\nc a 6.5\nb c 7",
+        "\xef\xbb\xbfRoads\n\"weight\",source,target\n5,0,1\n6.5,0,2\n7,1,2\n,,\n",
+        "from;to;length\n10;20;5\n10;30;6,5\n20;30;7",
+        "% note\n0 1 5 # short\n1 0 5\n2 2 0\n0 2 {'weight': 6.5}\n1 2 7.0\n"}) {
+    EXPECT_THAT(graph_of(text, {3, 9, 1}).columns, ElementsAre(5, 6.5, 7)) << text;
+  }
+}
+
+TEST(EdgeList, AbsentEdgesTakeTheTopValue) {
+  const GraphOptions options{.vertices = 3, .max_weight = 9, .missing = true};
+  EXPECT_THAT(graph_of("0 1 5\n", options).columns, ElementsAre(5, 19, 19));
+  EXPECT_THAT(graph_of("1 2 5\n0\n", options).columns, ElementsAre(19, 19, 5));
+  const GraphInput from_one = graph_of("1 2 5\n3\n", options);
+  EXPECT_THAT(from_one.columns, ElementsAre(5, 19, 19));
+  EXPECT_THAT(from_one.vertices, ElementsAre("1", "2", "3"));
+  EXPECT_THAT(graph_refusal("1 2 5\n", options), HasSubstr("may count from 0 or from 1"));
+  EXPECT_THAT(graph_refusal("0 1 10\n", options), HasSubstr("--max-weight 9"));
+}
+
+TEST(EdgeList, SaysWhatIsWrongAndWhere) {
+  EXPECT_THAT(graph_refusal(""), HasSubstr("found neither"));
+  EXPECT_THAT(graph_refusal("0 1 5\n0 2 6\n"), HasSubstr("no edge from '1' to '2'"));
+  EXPECT_THAT(graph_refusal("0 1 5\n0 2\n"), HasSubstr("g:2: expected an edge"));
+  EXPECT_THAT(graph_refusal("0 1 5\n0 2 far\n"), HasSubstr("g:2: expected a weight"));
+  EXPECT_THAT(graph_refusal("0 1 5\n2 3 5\n"), HasSubstr("g:2: there is no room"));
+  EXPECT_THAT(graph_refusal("0 7 5\n"), HasSubstr("run from 0 to 7"));
+  EXPECT_THAT(graph_refusal("0 1 -5\n"), HasSubstr("negative"));
+  EXPECT_THAT(graph_refusal("0 1 0.5\n"), HasSubstr("--fraction"));
+  EXPECT_THAT(graph_refusal("0;1;1,000\n"), HasSubstr("decimals or thousands"));
+  EXPECT_THAT(graph_refusal("0 1 5\n0 1 6\n"), HasSubstr("6 here and 5 on line 1"));
+}
+
+using TsplibCorpus = CorpusTest;
+
+// The larger instances take seconds each, and are in the benchmarks.
+TEST_F(TsplibCorpus, TheNetworkFindsThePublishedOptimumOfBurma14) {
+  const Network network = compile(travelling_salesperson({14, 1500}));
+  const GraphInput input = parse_graph_input(network, read_file(corpus() / "tsplib/burma14.tsp"));
+  EXPECT_EQ(plain_outputs(network, input.columns), Columns{3323});
+}
+
+}  // namespace
+}  // namespace relucc::testing
