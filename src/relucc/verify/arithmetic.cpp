@@ -304,13 +304,21 @@ Literal from_table(Graph& graph, std::span<const Literal> variables,
   for (const bool entry : table) {
     layer.push_back(never ^ entry);
   }
+  // A variable that always flips the value is kept as an XOR on top, where it can be cancelled.
+  Literal flips = never;
   for (const Literal variable : variables) {
-    for (std::size_t at = 0; 2 * at < layer.size(); ++at) {
-      layer[at] = graph.select(variable, layer[2 * at], layer[2 * at + 1]);
+    const std::size_t half = layer.size() / 2;
+    bool always_flips = true;
+    for (std::size_t at = 0; at < half; ++at) {
+      always_flips = always_flips && layer[2 * at] == ~layer[2 * at + 1];
     }
-    layer.resize(layer.size() / 2);
+    flips = always_flips ? graph.differ(flips, variable) : flips;
+    for (std::size_t at = 0; at < half; ++at) {
+      layer[at] = graph.select(always_flips ? never : variable, layer[2 * at], layer[2 * at + 1]);
+    }
+    layer.resize(half);
   }
-  return layer[0];
+  return graph.differ(layer[0], flips);
 }
 
 }  // namespace relucc::verification

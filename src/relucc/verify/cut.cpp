@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 namespace relucc::verification {
 namespace {
 
 constexpr std::size_t most_cut_leaves = 8;
-constexpr std::size_t most_cut_steps = 32;
+constexpr std::size_t most_cut_steps = 128;
 
 struct Cut {
   std::vector<std::uint32_t> leaves;
@@ -25,11 +26,13 @@ bool has_step(const Cut& cut, std::uint32_t step) {
          place_in(cut.inner, step) < cut.inner.size();
 }
 
-/// The cut with the step inside it, and all that it reads back to steps with two values.
-std::optional<Cut> opened(const Facts& facts, Cut cut, std::uint32_t step) {
-  std::erase(cut.leaves, step);
-  cut.inner.push_back(step);
-  for (std::size_t at = cut.inner.size() - 1; at < cut.inner.size(); ++at) {
+/// The cut with the steps inside it, and all that they read back to steps with two values.
+std::optional<Cut> opened(const Facts& facts, Cut cut, std::span<const std::uint32_t> steps) {
+  for (const std::uint32_t step : steps) {
+    std::erase(cut.leaves, step);
+    cut.inner.push_back(step);
+  }
+  for (std::size_t at = cut.inner.size() - steps.size(); at < cut.inner.size(); ++at) {
     if (cut.inner[at] < facts.program.inputs) {
       return std::nullopt;
     }
@@ -46,11 +49,35 @@ std::optional<Cut> opened(const Facts& facts, Cut cut, std::uint32_t step) {
   return cut;
 }
 
+/// The step, and those that it reads which share sources, as the cubes of a table do.
+std::vector<std::uint32_t> with_cubes(const Facts& facts, std::uint32_t step) {
+  const Rows& form = facts.program.steps.form;
+  std::vector<std::uint32_t> steps{step};
+  if (form.sources(step).size() > most_cut_steps) {
+    return steps;
+  }
+  std::map<std::uint32_t, int> readers;
+  for (const std::uint32_t source : form.sources(step)) {
+    ++readers[source];
+    for (const std::uint32_t further : form.sources(source)) {
+      ++readers[further];
+    }
+  }
+  const auto is_shared = [&](std::uint32_t further) { return readers[further] > 1; };
+  for (const std::uint32_t source : form.sources(step)) {
+    if (source >= facts.program.inputs && place_in(steps, source) == steps.size() &&
+        std::ranges::count_if(form.sources(source), is_shared) > 1) {
+      steps.push_back(source);
+    }
+  }
+  return steps;
+}
+
 /// Opens the leaf that leaves fewest, and of those the latest.
 std::optional<Cut> widened(const Facts& facts, const Cut& cut) {
   std::optional<Cut> best;
   for (const std::uint32_t leaf : cut.leaves) {
-    std::optional<Cut> trial = opened(facts, cut, leaf);
+    std::optional<Cut> trial = opened(facts, cut, {&leaf, 1});
     if (trial && (!best || trial->leaves.size() <= best->leaves.size())) {
       best = std::move(trial);
     }
@@ -101,7 +128,13 @@ std::vector<double> tabulate_cut(const Facts& facts, const Cut& cut) {
 
 std::optional<CutTable> prove_on_cut(const Facts& facts, std::uint32_t step, const Range& claim) {
   // The leaves may depend on one another, so a point that breaks the claim may be none that occurs.
-  std::optional<Cut> cut = opened(facts, {}, step);
+  std::optional<Cut> cut = opened(facts, {}, {&step, 1});
+  if (!cut || cut->leaves.size() > 4) {
+    std::optional<Cut> deeper = opened(facts, {}, with_cubes(facts, step));
+    if (deeper && (!cut || deeper->leaves.size() <= cut->leaves.size() + 2)) {
+      cut = std::move(deeper);
+    }
+  }
   for (int attempt = 0; cut && attempt < 6; ++attempt, cut = widened(facts, *cut)) {
     std::ranges::sort(cut->leaves);
     std::ranges::sort(cut->inner);

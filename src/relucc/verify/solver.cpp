@@ -58,7 +58,13 @@ int WindowSolver::variable(Literal literal) {
   return literal.negated() ? -entry->second.number : entry->second.number;
 }
 
-void WindowSolver::include(std::uint32_t gate) {
+void WindowSolver::include(std::span<const std::uint32_t> gates) {
+  for (const std::uint32_t gate : gates) {
+    include_gate(gate);
+  }
+}
+
+void WindowSolver::include_gate(std::uint32_t gate) {
   const int z = variable(Literal::of(gate));
   if (std::exchange(variables_.at(gate).included, true)) {
     return;
@@ -82,7 +88,7 @@ void WindowSolver::include(std::uint32_t gate) {
 
 void WindowSolver::grow(std::size_t gates) {
   for (const std::size_t before = size_; !edge_.empty() && size_ - before < gates;) {
-    include(edge_.front());
+    include_gate(edge_.front());
     edge_.pop_front();
   }
 }

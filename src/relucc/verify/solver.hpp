@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <optional>
+#include <span>
 #include <unordered_map>
 
 #include "relucc/verify/deadline.hpp"
@@ -25,7 +25,7 @@ class WindowSolver {
   WindowSolver& operator=(WindowSolver&&) = delete;
   ~WindowSolver();
 
-  void include(std::uint32_t gate);
+  void include(std::span<const std::uint32_t> gates);
   /// Includes up to that many more gates, nearest first.
   void grow(std::size_t gates);
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -43,6 +43,7 @@ class WindowSolver {
     bool included;
   };
 
+  void include_gate(std::uint32_t gate);
   int variable(Literal literal);
 
   const Graph& graph_;

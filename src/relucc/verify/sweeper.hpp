@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "relucc/verify/deadline.hpp"
 #include "relucc/verify/graph.hpp"
+#include "relucc/verify/local.hpp"
 #include "relucc/verify/simulation.hpp"
 #include "relucc/verify/solver.hpp"
 
@@ -47,23 +47,13 @@ class Sweeper {
   [[nodiscard]] std::size_t solver_calls() const { return solver_calls_; }
 
  private:
-  /// Gates, descending, and the other nodes that they read.
-  struct Window {
-    std::vector<std::uint32_t> gates;
-    std::vector<std::uint32_t> leaves;
-  };
-
-  [[nodiscard]] Window unshared(Literal a, Literal b);
-  [[nodiscard]] bool same_tables(const Window& window, Literal a, Literal b);
-  [[nodiscard]] bool same_parities(Literal a, Literal b) const;
-  [[nodiscard]] Answer solve(const Window& window, Literal a, Literal b, const Effort& effort);
+  [[nodiscard]] Answer solve(Literal a, Literal b, const Effort& effort);
 
   Graph& graph_;
   Deadline& deadline_;
   Simulation simulation_;
+  LocalChecker local_;
   Assignment counterexample_;
-  std::vector<std::uint8_t> sides_;   // for each node; all zero between calls
-  std::vector<std::uint64_t> words_;  // for each node; scratch
   std::size_t solver_calls_ = 0;
 };
 
