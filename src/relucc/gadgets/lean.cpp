@@ -1,32 +1,45 @@
+#include "relucc/gadgets/lean.hpp"
+
 #include "relucc/gadgets/dictionaries.hpp"
 #include "relucc/gadgets/logic.hpp"
+#include "relucc/gadgets/rounding.hpp"
+#include "relucc/gadgets/selection.hpp"
+#include "relucc/gadgets/table.hpp"
 
 namespace relucc::gadgets {
+namespace {
+
+Affine affine_form(const Site& site) {
+  Word terms{site.gate.parameters.back()};
+  for (std::size_t k = 0; k < site.operands.size(); ++k) {
+    terms.push_back(site.gate.parameters[k] * site.number(k));
+  }
+  return sum(terms);
+}
+
+}  // namespace
 
 Word lean_gate(Context& context, const Site& site) {
   const Gate& gate = site.gate;
-  Word result;
-  if (is_bitwise(gate.kind)) {
-    for (std::size_t column = 0; column < gate.type.columns(); ++column) {
-      result.push_back(logic_gate(context, gate.kind, site.column(column)));
-    }
-  } else if (gate.kind == GateKind::constant) {
-    result.assign(gate.parameters.begin(), gate.parameters.end());
-  } else if (gate.kind == GateKind::slice) {
-    const Bits part =
-        Bits(site.operands[0])
-            .subspan(static_cast<std::size_t>(gate.parameters[0]), gate.type.columns());
-    result.assign(part.begin(), part.end());
-  } else if (gate.kind == GateKind::concat || gate.kind == GateKind::identity) {
-    for (const Word& part : site.operands) {
-      result.insert(result.end(), part.begin(), part.end());
-    }
-  } else if (gate.kind == GateKind::mux && gate.type.is_bits()) {
-    result = choose_word(context, site.number(0), site.operands[1], site.operands[2]);
-  } else {
-    throw InputError("this gate has no gadget yet");
+  switch (gate.kind) {
+    case GateKind::constant:
+      return {gate.parameters.begin(), gate.parameters.end()};
+    case GateKind::identity:
+      return site.operands[0];
+    case GateKind::mux:
+      return gate.type.is_bits()
+                 ? choose_word(context, site.number(0), site.operands[1], site.operands[2])
+                 : Word{choose_number(context, site.number(0), site.number(1), site.number(2))};
+    case GateKind::table:
+      return lean_table(context, site);
+    case GateKind::affine:
+      return {affine_form(site)};
+    case GateKind::convert:
+      return converted(context, site.operands[0], site.types[0], gate.type);
+    default:
+      return site.types[0].is_bits() ? lean_word_gate(context, site)
+                                     : lean_number_gate(context, site);
   }
-  return result;
 }
 
 }  // namespace relucc::gadgets

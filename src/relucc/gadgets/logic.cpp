@@ -21,15 +21,6 @@ Affine in_groups(Bits bits, double fan_in, Gadget gadget) {
   return gadget(bits);
 }
 
-// s - 2 r(s - m) reflects s about m, which keeps its parity and, for s ≤ 2m, brings it into [0, m].
-Affine folded_parity(Context& context, Affine total, double most) {
-  while (most > 1) {
-    most = std::ceil(most / 2);
-    total = context.draft.claim(total - 2 * context.relu(total - most), {0, most, 0});
-  }
-  return total;
-}
-
 // The zigzag s - 2 r(s - 1) + 2 r(s - 2) - ... is the parity of a whole s ≥ 0, in one layer.
 Affine zigzag_parity(Context& context, const Affine& total, std::size_t most) {
   Word terms{total};
@@ -58,6 +49,16 @@ Affine differ(Context& context, const Affine& a, const Affine& b) {
   return context.bit(total.add(context.relu(total - 1), -2));
 }
 
+// s - 2 r(s - m) reflects s about the whole number m, which keeps its distance from the even
+// numbers and, for s ≤ 2m, brings it into [0, m].
+Affine distance_to_even(Context& context, Affine number, double most) {
+  while (most > 1) {
+    most = std::ceil(most / 2);
+    number = context.between(number - 2 * context.relu(number - most), 0, most);
+  }
+  return number;
+}
+
 Affine parity(Context& context, Bits bits) {
   // Constants only flip the result, and must not widen the sum.
   Word varying;
@@ -75,7 +76,7 @@ Affine parity(Context& context, Bits bits) {
                                 : power_of_two(context.precision - 2);
   const Affine result = in_groups(varying, fan_in, [&](Bits group) {
     return shallow ? zigzag_parity(context, sum(group), group.size())
-                   : folded_parity(context, sum(group), static_cast<double>(group.size()));
+                   : distance_to_even(context, sum(group), static_cast<double>(group.size()));
   });
   return flipped ? 1 - result : result;
 }

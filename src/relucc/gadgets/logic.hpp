@@ -10,6 +10,8 @@ namespace relucc::gadgets {
 [[nodiscard]] Affine both(Context& context, const Affine& a, const Affine& b);
 [[nodiscard]] Affine differ(Context& context, const Affine& a, const Affine& b);
 [[nodiscard]] Affine parity(Context& context, Bits bits);
+/// How far a number from 0 to `most` lies from the nearest even one: for a whole one, its parity.
+[[nodiscard]] Affine distance_to_even(Context& context, Affine number, double most);
 /// b where `select` is 1, else a.
 [[nodiscard]] Affine choose_bit(Context& context, const Affine& select, const Affine& a,
                                 const Affine& b);

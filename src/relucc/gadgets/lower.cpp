@@ -33,6 +33,7 @@ struct GateLowering::State {
   gadgets::Context context;
   std::vector<Type> types = {};
   std::vector<std::uint32_t> readers = {};
+  std::map<std::vector<Wire>, std::size_t> tables = {};
 
   Word build(const gadgets::Site& site) {
     if (context.options.paper) {
@@ -53,6 +54,20 @@ struct GateLowering::State {
       }
     }
     return readers[index(wire)];
+  }
+
+  std::size_t sharers(const Gate& gate) {
+    if (gate.kind != GateKind::table) {
+      return 1;
+    }
+    if (tables.empty()) {
+      for (std::size_t other = 0; other < circuit.size(); ++other) {
+        if (const Gate table = circuit.gate(wire_at(other)); table.kind == GateKind::table) {
+          ++tables[{table.operands.begin(), table.operands.end()}];
+        }
+      }
+    }
+    return tables[{gate.operands.begin(), gate.operands.end()}];
   }
 
   // Brings a gadget's result to one term within its type, and says when it may be stored.
@@ -90,7 +105,7 @@ Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
   state.context.draft.set_gate(id);
   try {
     Word result =
-        gate.kind == GateKind::input ? operands[0] : state.build({gate, state.types, operands});
+        gate.kind == GateKind::input ? operands[0] : state.build({gate, state.types, operands, state.sharers(gate)});
     const bool is_recorded = gate.kind != GateKind::bit_not || !state.circuit.name(wire).empty();
     for (std::uint32_t column = 0; column < result.size(); ++column) {
       state.settle(wire, gate.type, result[column]);

@@ -115,6 +115,13 @@ Affine Draft::neuron(const Affine& form, const Range& known) {
   return Affine::of(add_step(StepKind::relu, form, known, false));
 }
 
+Affine Draft::held(const Affine& form) {
+  const double low = std::min(range(form).low, 0.0);
+  return form.is_constant()
+             ? form
+             : Affine::of(add_step(StepKind::relu, form - low, range(form - low), merge_)) + low;
+}
+
 Affine Draft::claim(const Affine& form, const Range& known, Storage storage) {
   const Range plain = range(form);
   const Range bounds = both(plain, known);

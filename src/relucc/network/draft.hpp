@@ -45,6 +45,9 @@ class Draft {
   [[nodiscard]] Affine neuron(const Affine& form, const Range& known);
   [[nodiscard]] Affine neuron(const Affine& form) { return neuron(form, range(form)); }
 
+  /// The same value, read from a neuron: x = relu(x - low) + low.
+  [[nodiscard]] Affine held(const Affine& form);
+
   /// The form as one step, given that it lies in `known`. Free: it becomes part of its readers'
   /// rows.
   [[nodiscard]] Affine claim(const Affine& form, const Range& known,
