@@ -62,13 +62,12 @@ Word lookahead_carries(Context& context, Bits digits, const Affine& carry, std::
     return block_carries(context, digits, carry, even_block(digits.size(), most));
   }
   const std::size_t block = lookahead_block(context);
-  const Word known =
-      lookahead_carries(context, block_digits(context, digits, block), carry, block);
+  const Word known = lookahead_carries(context, block_digits(context, digits, block), carry, block);
   return block_carries(context, digits, carry, block, known);
 }
 
-// z_k = r(z - x_j - ... - x_k), from any earlier z, is 1 while `start` is and every bit so far is 0.
-// The result begins with `start` itself.
+// z_k = r(z - x_j - ... - x_k), from any earlier z, is 1 while `start` is and every bit so far is
+// 0. The result begins with `start` itself.
 Word zero_prefixes(Context& context, const Affine& start, Bits x) {
   constexpr std::size_t longest_block = 64;
   const std::size_t block = context.options.shallow ? even_block(x.size(), longest_block) : 1;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numbers>
 
+#include "relucc/circuit/meaning.hpp"
 #include "relucc/gadgets/selection.hpp"
 #include "relucc/gadgets/table.hpp"
 #include "relucc/gadgets/threshold.hpp"
-#include "relucc/circuit/meaning.hpp"
 
 namespace relucc::gadgets {
 namespace {
@@ -60,7 +60,8 @@ Affine exponential(Context& context, const Affine& x, const Type& type) {
   for (auto k = static_cast<std::int64_t>(first); k <= static_cast<std::int64_t>(last); ++k) {
     values.push_back(step * static_cast<double>(fixed_exp(k, q)));
   }
-  return value_by_rank(context, clamped(context, (1 / step) * x, first, last) - first, values, type);
+  return value_by_rank(context, clamped(context, (1 / step) * x, first, last) - first, values,
+                       type);
 }
 
 // In steps, ln x reaches k > 0 at the first x above e^k, and since it rounds toward zero, reaches
@@ -72,7 +73,8 @@ Affine logarithm(Context& context, const Affine& x, const Type& type) {
   if (range.high <= 0) {
     return type.range().low;
   }
-  const std::int64_t first = fixed_log(static_cast<std::int64_t>(std::max(range.low / step, 1.0)), q);
+  const std::int64_t first =
+      fixed_log(static_cast<std::int64_t>(std::max(range.low / step, 1.0)), q);
   const std::int64_t last = fixed_log(static_cast<std::int64_t>(range.high / step), q);
   check_curve_size(last - first);
   std::vector<double> corners;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "relucc/core/limits.hpp"
 #include "relucc/gadgets/carries.hpp"
 #include "relucc/gadgets/digits.hpp"
 #include "relucc/gadgets/selection.hpp"
 #include "relucc/gadgets/threshold.hpp"
-#include "relucc/core/limits.hpp"
 
 namespace relucc::gadgets {
 namespace {

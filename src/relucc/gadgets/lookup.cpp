@@ -125,10 +125,10 @@ class Matrix {
         ++counts[std::move(row)];
       }
     }
-    return counts.empty()
-               ? std::vector<double>(width)
-               : std::ranges::max_element(counts, {}, [](const auto& row) { return row.second; })
-                     ->first;
+    return counts.empty() ? std::vector<double>(width)
+                          : std::ranges::max_element(counts, {}, [](const auto& row) {
+                              return row.second;
+                            })->first;
   }
 
   Affine column_value(const std::vector<double>& values, std::size_t width, std::size_t column,

@@ -104,8 +104,9 @@ Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
   }
   state.context.draft.set_gate(id);
   try {
-    Word result =
-        gate.kind == GateKind::input ? operands[0] : state.build({gate, state.types, operands, state.sharers(gate)});
+    Word result = gate.kind == GateKind::input
+                      ? operands[0]
+                      : state.build({gate, state.types, operands, state.sharers(gate)});
     const bool is_recorded = gate.kind != GateKind::bit_not || !state.circuit.name(wire).empty();
     for (std::uint32_t column = 0; column < result.size(); ++column) {
       state.settle(wire, gate.type, result[column]);

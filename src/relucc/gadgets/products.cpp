@@ -44,7 +44,8 @@ Affine fixed_product_size(Context& context, const Affine& a, const Affine& b, co
     if (is_on_grid) {
       return divide_by(context, product, type.range().high + step).remainder;
     }
-    return step * joined(part_of(divide_by(context, product + step / 2, step).quotient, 0, 2 * q + 1));
+    return step *
+           joined(part_of(divide_by(context, product + step / 2, step).quotient, 0, 2 * q + 1));
   }
   // The format cannot hold the whole product, so it is added up in limbs.
   const Word first = divide_by(context, a, step).quotient;
@@ -111,7 +112,8 @@ Affine number_quotient(Context& context, const Affine& a, const Affine& b, const
   const SignedNumber second = split_sign(context, b);
   const Affine is_zero = context.relu(1 - (1 / context.unit(second.size)) * second.size);
   const Word digits = quotient_digits(context, first.size, second.size, is_zero, type);
-  const auto kept = static_cast<std::size_t>(std::bit_width(static_cast<std::uint64_t>(most / step)));
+  const auto kept =
+      static_cast<std::size_t>(std::bit_width(static_cast<std::uint64_t>(most / step)));
   Affine size = context.single(step * joined(part_of(digits, 0, kept)));
   // A num's type holds every true quotient; only fixed<q> saturates.
   if (type.kind() == TypeKind::fixed && digits.size() > kept) {

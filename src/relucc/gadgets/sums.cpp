@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "relucc/core/limits.hpp"
 #include "relucc/gadgets/carries.hpp"
 #include "relucc/gadgets/digits.hpp"
 #include "relucc/gadgets/lengths.hpp"
 #include "relucc/gadgets/logic.hpp"
 #include "relucc/gadgets/selection.hpp"
-#include "relucc/core/limits.hpp"
 
 namespace relucc::gadgets {
 namespace {
@@ -132,7 +132,9 @@ Word sum_words(Context& context, std::vector<Addend> addends, std::size_t width)
 
 std::vector<Addend> partial_products(Bits a, Bits b) {
   // Constant gates cost nothing, and the zeros among them drop their addends.
-  const auto constants = [](Bits bits) { return std::ranges::count_if(bits, &Affine::is_constant); };
+  const auto constants = [](Bits bits) {
+    return std::ranges::count_if(bits, &Affine::is_constant);
+  };
   if (constants(a) > constants(b)) {
     std::swap(a, b);
   }

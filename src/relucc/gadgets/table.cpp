@@ -89,8 +89,8 @@ std::optional<Affine> broken_line(Context& context, const Affine& rank,
   const auto slope = [&](std::size_t k) {
     return k + 1 < values.size() ? exact_sum(values[k + 1], -values[k]) : 0;
   };
-  const double most_corners = std::max(2 * std::sqrt(count) + 2 * std::log2(count),
-                                       context.options.shallow ? 256.0 : 0.0);
+  const double most_corners =
+      std::max(2 * std::sqrt(count) + 2 * std::log2(count), context.options.shallow ? 256.0 : 0.0);
   std::vector<std::size_t> corners;
   double reach = std::abs(values[0]) + std::abs(slope(0)) * count;
   for (std::size_t k = 1; k + 1 < values.size(); ++k) {
