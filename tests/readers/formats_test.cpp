@@ -75,6 +75,18 @@ TEST(Bench, TakesWideGatesAndMultiplexers) {
             "101 001 010 110 001 111 100 010");
 }
 
+TEST(Bench, TakesFlipFlopsAsAbcWritesThem) {
+  const std::string start = "INPUT(d)\nOUTPUT(q)\nq = DFFRSE( d, gnd, gnd, gnd, ";
+  EXPECT_EQ(table_of(start + "gnd )\n", {.steps = 2}), "00 00 01 01");
+  EXPECT_THAT(refusal(start + "d )\n", "f.bench", {.steps = 2}),
+              ::testing::StartsWith("f.bench:3: DFFRSE is read only as"));
+}
+
+TEST(Blif, ACellOfYosyssComesWithAdvice) {
+  EXPECT_THAT(refusal(".model m\n.inputs c d\n.outputs q\n.subckt $_DFFE_PP_ C=c D=d Q=q\n", "f"),
+              ::testing::HasSubstr("dffunmap"));
+}
+
 TEST(Blif, EveryCoverOfThreeInputsIsReadRight) {
   for (unsigned function = 0; function < 512; ++function) {
     const unsigned value = function / 256;

@@ -10,7 +10,7 @@
 namespace relucc::testing {
 
 /// A fixture for tests that need Yosys and Icarus Verilog. Without them they skip, or fail where
-/// the corpus is required too.
+/// RELUCC_REQUIRE_ALL is set.
 class VerilogTest : public ::testing::Test {
  protected:
   void SetUp() override;

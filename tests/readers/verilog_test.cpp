@@ -206,6 +206,35 @@ TEST_F(VerilogTest, FilesFindTheirNeighboursHoweverTheyAreNamedOrSaved) {
   }
 }
 
+TEST_F(VerilogTest, TheTopIsFoundPastTestBenchesAndUnusedBranches) {
+  const Circuit circuit = read_circuit_bytes(R"(
+    module same(input x, output y); assign y = x; endmodule
+    module flip(input x, output y); assign y = !x; endmodule
+    module top #(parameter K = 0)(input x, output y);
+      generate if (K) same u(x, y); else flip u(x, y); endgenerate
+    endmodule
+    module bench;
+      reg x; wire y;
+      task set(input value); x = value; endtask
+      top u(x, y);
+      initial begin x = 1; #1 $display("%b", y); $finish; end
+    endmodule)",
+                                             "t.v");
+  EXPECT_EQ(truth_table(circuit), "1 0");
+  EXPECT_THAT(refusal("module bench; endmodule", "t.v"),
+              ::testing::StartsWith("t.v: no module has ports"));
+}
+
+TEST_F(VerilogTest, SystemVerilogMayBeSavedAsVerilog) {
+  const std::string start = "module t(input logic [1:0] a, output logic y);\n";
+  EXPECT_EQ(truth_table(read_circuit_bytes(start + "always_comb y = &a; endmodule", "t.v")),
+            "0 0 0 1");
+  EXPECT_THAT(refusal(start + "always_comb y = ; endmodule", "t.v"),
+              ::testing::StartsWith("t.v:2: syntax error"));
+  EXPECT_THAT(refusal("module t(input logic, output bit);\nassign bit = ; endmodule", "t.v"),
+              ::testing::StartsWith("t.v:2: syntax error"));
+}
+
 TEST_F(VerilogTest, ValuesThatAreNotZeroOrOneAreRefusedWhereTheyShow) {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"", ":1: output 'y@0' can depend on 'y[0]', which is undriven"},

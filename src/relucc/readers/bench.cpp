@@ -1,4 +1,4 @@
-// The ISCAS bench format, with the LUT, MUX, vdd and gnd lines that ABC adds.
+// The ISCAS bench format, with the LUT, MUX, DFFRSE, vdd and gnd lines that ABC adds.
 
 #include <fmt/format.h>
 
@@ -101,8 +101,21 @@ class BenchReader {
     }
   }
 
+  /// ABC writes a plain flip-flop with four controls, all grounded.
+  void drop_controls() {
+    const std::optional<Literal> ground = names_.find(netlist_, "gnd");
+    if (operands_.size() != 5 || std::count(operands_.begin() + 1, operands_.end(), ground) != 4) {
+      lines_.fail("DFFRSE is read only as ABC writes it: DFFRSE(name, gnd, gnd, gnd, gnd)");
+    }
+    operands_.resize(1);
+  }
+
   void read_gate(Literal output, std::string_view text) {
-    const std::string_view head = read_call(text);
+    std::string_view head = read_call(text);
+    if (same_letters(head, "DFFRSE")) {
+      drop_controls();
+      head = "DFF";
+    }
     if (same_letters(head.substr(0, 3), "LUT")) {
       read_lut(output, trim_blanks(head.substr(3)));
       return;

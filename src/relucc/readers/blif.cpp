@@ -59,7 +59,12 @@ class BlifLinker {
   [[nodiscard]] std::size_t find(std::string_view name, std::size_t line) const {
     const auto found = by_name_.find(name);
     if (found == by_name_.end()) {
-      fail(line, fmt::format("model {} is not defined in this file", in_quotes(name)));
+      // Such a cell has lost its initial value, so knowing Yosys's library would not be enough.
+      constexpr std::string_view advice =
+          "; it is a cell of Yosys's, so compile the Verilog itself, or run 'techmap; async2sync; "
+          "dffunmap' before write_blif";
+      fail(line, fmt::format("model {} is not defined in this file{}", in_quotes(name),
+                             name.starts_with('$') ? advice : ""));
     }
     if (models_[found->second].is_black_box) {
       fail(line, fmt::format("model {} is a black box, with no logic to compile", in_quotes(name)));

@@ -134,7 +134,8 @@ class UnknownChecker {
     }
   }
 
-  void check() {
+  void check(bool has_state) {
+    constexpr std::string_view from_zero = ", and registers with no initial value start at 0";
     for (std::size_t k = 0; k < circuit_.outputs().size(); ++k) {
       const Bit seen = any_of(rails_[index(circuit_.output_wires()[k])].unknown);
       const std::optional<bool> possible = seen == low ? false : formula_.can_all_hold({seen});
@@ -148,8 +149,8 @@ class UnknownChecker {
       if (*possible) {
         const Unknown& origin = culprit(seen);
         fail_at(origin.source, fmt::format("output {} can depend on {}; a network needs 0 or 1 on "
-                                           "every input",
-                                           output, origin.cause));
+                                           "every input{}",
+                                           output, origin.cause, has_state ? from_zero : ""));
       }
     }
   }
@@ -324,8 +325,9 @@ class UnknownChecker {
 
 }  // namespace
 
-void require_known_outputs(const Circuit& circuit, std::span<const Unknown> unknowns) {
-  UnknownChecker(circuit, unknowns).check();
+void require_known_outputs(const Circuit& circuit, std::span<const Unknown> unknowns,
+                           bool has_state) {
+  UnknownChecker(circuit, unknowns).check(has_state);
 }
 
 }  // namespace relucc::verilog

@@ -9,6 +9,7 @@ namespace relucc::verilog {
 
 /// Throws InputError, naming the output and the origin, if on some input an unknown bit reaches an
 /// output under three-valued simulation. `circuit` holds only the gates that Logic makes.
-void require_known_outputs(const Circuit& circuit, std::span<const Unknown> unknowns);
+void require_known_outputs(const Circuit& circuit, std::span<const Unknown> unknowns,
+                           bool has_state);
 
 }  // namespace relucc::verilog

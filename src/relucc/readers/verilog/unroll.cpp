@@ -308,7 +308,7 @@ Circuit unroll(const Design& design, const std::optional<std::size_t>& steps) {
     return circuit;
   }
   // Once no unknown bit can be seen, any value will do for it.
-  require_known_outputs(circuit, stepper.unknowns());
+  require_known_outputs(circuit, stepper.unknowns(), schedule.state_source.has_value());
   return Stepper(design, schedule, true).run(steps);
 }
 

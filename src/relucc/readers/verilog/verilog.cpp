@@ -16,7 +16,7 @@ bool looks_like_verilog(std::string_view text) {
 }
 
 Circuit read_verilog(const SourceText& source) {
-  const verilog::Yosys yosys(source);
+  verilog::Yosys yosys(source);
   try {
     const std::string text = yosys.flatten();
     const std::vector<verilog::Design> modules = verilog::parse_rtlil(text);

@@ -7,7 +7,7 @@
 
 #include "relucc/core/files.hpp"
 #include "relucc/readers/lines.hpp"
-#include "relucc/readers/verilog/design.hpp"
+#include "relucc/readers/verilog/top.hpp"
 
 namespace relucc::verilog {
 namespace {
@@ -76,7 +76,8 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 
 /// What Yosys said last, without its "ERROR: ".
 std::string last_complaint(const std::string& log) {
-  std::string complaint = "Yosys stopped without saying why";
+  std::string complaint =
+      "Yosys stopped without saying why, as it does if a module contains itself";
   for (Lines lines(log, ""); lines.next_words();) {
     complaint = trim_blanks(lines.line()).substr(0, 1000);
     if (complaint.find("ERROR: ") != std::string::npos) {
@@ -86,6 +87,19 @@ std::string last_complaint(const std::string& log) {
   replace_all(complaint, "ERROR: ", "");
   std::ranges::replace_if(complaint, [](char c) { return c >= 0 && c < ' '; }, '?');
   return complaint;
+}
+
+bool is_syntax_error(const InputError& error) {
+  const std::string_view message = error.what();
+  return message.find(": syntax error") != std::string_view::npos ||
+         message.find("SystemVerilog") != std::string_view::npos;
+}
+
+/// The 12 of "file:12: message", or 0.
+std::uint64_t line_of(const InputError& error) {
+  std::string_view place = error.what();
+  place = place.substr(0, place.find(": "));
+  return parse_whole(place.substr(place.rfind(':') + 1)).value_or(0);
 }
 
 }  // namespace
@@ -127,64 +141,60 @@ void Yosys::stage(std::string_view text, const std::string& file) {
   files_.push_back(file);
 }
 
-std::string Yosys::read_commands(std::string_view flags) const {
+std::string Yosys::read_commands(std::string_view prefix, std::string_view flags) const {
   std::string commands;
   for (std::size_t k = 0; k < files_.size(); ++k) {
     const std::string extension = std::filesystem::path(files_[k]).extension();
-    commands +=
-        fmt::format("read_verilog -nodpi -noblackbox {} {} {}; ", flags,
-                    same_letters(extension, ".sv") ? "-sv" : "", seen(fmt::format("copy{}.v", k)));
+    commands += fmt::format("{} read_verilog -defer -nodpi -noblackbox {} {} {}; ", prefix, flags,
+                            all_system_verilog_ || same_letters(extension, ".sv") ? "-sv" : "",
+                            seen(fmt::format("copy{}.v", k)));
   }
   return commands;
 }
 
-std::string Yosys::run(const std::string& script) const {
+void Yosys::run(const std::string& script) const {
   const std::filesystem::path log = folder_.path() / "log";
-  if (!run_program({{program_.string(), "-q", "-p", script + "write_rtlil " + seen("design.il")},
-                    {"YOWASP_MOUNT=/host=/:/=."},
-                    log})) {
+  if (!run_program({{program_.string(), "-q", "-p", script}, {"YOWASP_MOUNT=/host=/:/=."}, log})) {
     throw InputError(last_complaint(read_file(log)));
   }
-  return read_file(folder_.path() / "design.il");
 }
 
 std::string Yosys::find_top() const {
-  const std::string text = run(read_commands("") + "delete p:*; ");
-  const std::vector<Design> modules = parse_rtlil(text);
-  std::set<std::string_view> roots;
-  for (const Design& module : modules) {
-    roots.insert(module.id.substr(1));
-  }
-  for (const Design& module : modules) {
-    for (const DesignCell& cell : module.cells) {
-      // An array of instances has the type "$array:0:4:\name".
-      if (const std::size_t at = cell.type.find('\\');
-          at != std::string_view::npos && cell.type.substr(at) != module.id) {
-        roots.erase(cell.type.substr(at + 1));
-      }
+  write_file(folder_.path() / "trees", "");
+  run(read_commands("tee -q -a " + seen("trees"), "-dump_ast1"));
+  return top_module(read_file(folder_.path() / "trees"));
+}
+
+// SystemVerilog is often saved as .v, but its keywords are legal names in Verilog, so it comes
+// second.
+std::string Yosys::flatten() {
+  try {
+    return flatten_once();
+  } catch (const InputError& first) {
+    if (!is_syntax_error(first)) {
+      throw;
+    }
+    all_system_verilog_ = true;
+    try {
+      return flatten_once();
+    } catch (const InputError& second) {
+      throw is_syntax_error(second) && line_of(second) <= line_of(first) ? first : second;
     }
   }
-  if (roots.size() != 1) {
-    throw InputError(modules.empty() ? "the file holds no module"
-                     : roots.empty()
-                         ? "every module is used by another, so choose the top with --top"
-                         : fmt::format("the top could be any of {}; choose one with --top",
-                                       fmt::join(roots, ", ")));
-  }
-  return std::string(*roots.begin());
 }
 
 // Nothing is optimised, since Yosys's optimisations give x and undriven nets values of their
 // choice.
-std::string Yosys::flatten() const {
+std::string Yosys::flatten_once() const {
   const std::string top = options_.top.empty() ? find_top() : options_.top;
   write_file(folder_.path() / "wrapper.v", wrapper_text(top, options_.parameters));
   try {
-    return run(
+    run(
         fmt::format("{0}read_verilog {1}; hierarchy -simcheck -top {2}; delete {2}; "
                     "hierarchy -auto-top; setattr -mod -unset keep_hierarchy; "
-                    "setattr -unset keep_hierarchy; proc -noopt; flatten -wb; ",
-                    read_commands("-defer"), seen("wrapper.v"), wrapper_module));
+                    "setattr -unset keep_hierarchy; proc -noopt; flatten -wb; write_rtlil {3}",
+                    read_commands("", ""), seen("wrapper.v"), wrapper_module, seen("design.il")));
+    return read_file(folder_.path() / "design.il");
   } catch (const InputError& error) {
     const std::string_view message = error.what();
     if (message.find(wrapper_module) != std::string_view::npos &&
@@ -206,6 +216,7 @@ std::string Yosys::in_users_terms(std::string message) const {
   for (const char* place : {"wrapper.v:0", "wrapper.v:2"}) {
     replace_all(message, seen(place), "--param");
   }
+  replace_all(message, ".source:0: ", ".source: ");
   for (std::size_t k = 0; k < files_.size(); ++k) {
     replace_all(message, seen(fmt::format("home{}/.source", k)), files_[k]);
     replace_all(message, seen(fmt::format("copy{}.v", k)), files_[k]);

@@ -18,20 +18,22 @@ class Yosys {
   explicit Yosys(const SourceText& source);
 
   /// The top module as RTLIL, flat and free of processes.
-  [[nodiscard]] std::string flatten() const;
+  [[nodiscard]] std::string flatten();
   /// A message with the user's file names for those of the copies, and one of them in front.
   [[nodiscard]] std::string in_users_terms(std::string message) const;
 
  private:
   void stage(std::string_view text, const std::string& file);
   [[nodiscard]] std::string seen(std::string_view name) const;
-  [[nodiscard]] std::string read_commands(std::string_view flags) const;
-  [[nodiscard]] std::string run(const std::string& script) const;
+  [[nodiscard]] std::string read_commands(std::string_view prefix, std::string_view flags) const;
+  void run(const std::string& script) const;
+  [[nodiscard]] std::string flatten_once() const;
   [[nodiscard]] std::string find_top() const;
 
   const ReadOptions& options_;
   std::filesystem::path program_;
   bool sandboxed_ = false;
+  bool all_system_verilog_ = false;
   TemporaryFolder folder_;
   std::vector<std::string> files_;
 };
