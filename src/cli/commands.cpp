@@ -9,6 +9,7 @@ std::vector<Command> all_commands() {
   commands.push_back(stats_command());
   commands.push_back(verify_command());
   commands.push_back(lift_command());
+  commands.push_back(export_command());
   commands.push_back(trace_command());
   commands.push_back(view_command());
   commands.push_back(key_command());

@@ -18,6 +18,7 @@ namespace relucc::cli {
 [[nodiscard]] Command scramble_command();
 [[nodiscard]] Command vnnlib_command();
 [[nodiscard]] Command generate_command();
+[[nodiscard]] Command export_command();
 
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<Command> all_commands();

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -28,6 +29,16 @@ RunOptions requested_run(const Arguments& arguments) {
     options.inputs = InputHandling::round;
   }
   return options;
+}
+
+std::string output_path(const Arguments& arguments) {
+  std::string path = output_beside_network(arguments, "--output");
+  if (std::error_code missing;
+      std::filesystem::is_regular_file(path, missing) &&
+      std::filesystem::equivalent(arguments.text("--input"), path, missing)) {
+    throw InputError({path}, "the outputs would overwrite their own inputs");
+  }
+  return path;
 }
 
 BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader& reader) {
@@ -65,6 +76,7 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
 
 Status run_network(const Arguments& arguments) {
   const RunOptions options = requested_run(arguments);
+  const std::string output = output_path(arguments);
   const Network network = read_network(arguments);
   std::unique_ptr<BatchReader> reader;
   const std::optional<std::vector<double>> graph = read_graph_sample(arguments, network);
@@ -81,7 +93,7 @@ Status run_network(const Arguments& arguments) {
   }
   const StreamOptions stream{.format = requested_batch_format(arguments, *reader), .run = options};
   if (arguments.has("--output")) {
-    stream_to_file(network, *reader, arguments.text("--output"), stream);
+    stream_to_file(network, *reader, output, stream);
   } else {
     stream_as_text(
         network, *reader, [](std::string_view text) { print(std::string(text)); }, stream);
@@ -97,8 +109,8 @@ Command run_command() {
       .summary = "Evaluate a network's weights on one sample or on a batch",
       .footer =
           "A .npy batch is [samples, columns], with a word's least significant bit first. A CSV\n"
-          "batch has a header of port names and one number a port. `relucc stats` lists the "
-          "ports.\n"
+          "batch has a header of port names and one number a port.\n"
+          "`relucc stats` lists the ports.\n"
           "The networks of `generate apsp`, `tsp` and `mst` also take a TSPLIB file or a list of\n"
           "weighted edges, with or without --input.\n"
           "\n"

@@ -1,0 +1,232 @@
+// throughput NET [AIG]: prints, as JSON, the samples a second at which the runtime evaluates a
+// network on bits, on one thread and on two, and at which its source is simulated bit-parallel.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "relucc/network/file.hpp"
+#include "relucc/readers/read.hpp"
+#include "relucc/runtime/evaluator.hpp"
+#include "relucc/runtime/kernels.hpp"
+
+#if defined(__x86_64__)
+#define WIDEST_VECTORS [[gnu::target_clones("avx2", "default")]]
+#else
+#define WIDEST_VECTORS
+#endif
+
+namespace {
+
+using relucc::Circuit;
+using relucc::GateKind;
+using relucc::Wire;
+
+constexpr std::size_t words_in_a_slot = 64;
+constexpr std::size_t simulated_samples = 64 * words_in_a_slot;
+
+struct alignas(64) Slot {
+  std::array<std::uint64_t, words_in_a_slot> words;
+};
+
+/// 2 · slot, plus 1 if inverted.
+using Literal = std::uint32_t;
+
+struct AndGate {
+  std::uint32_t target;
+  Literal a;
+  Literal b;
+};
+
+WIDEST_VECTORS void simulate(std::span<const AndGate> gates, Slot* slots) {
+  using Vector [[gnu::vector_size(32), gnu::may_alias]] = std::uint64_t;
+  for (const AndGate gate : gates) {
+    const auto* const a = reinterpret_cast<const Vector*>(&slots[gate.a / 2]);
+    const auto* const b = reinterpret_cast<const Vector*>(&slots[gate.b / 2]);
+    auto* const target = reinterpret_cast<Vector*>(&slots[gate.target]);
+    const Vector flip_a = Vector{} - std::uint64_t{gate.a % 2};
+    const Vector flip_b = Vector{} - std::uint64_t{gate.b % 2};
+#pragma GCC unroll 16
+    for (std::size_t part = 0; part < sizeof(Slot) / sizeof(Vector); ++part) {
+      target[part] = (a[part] ^ flip_a) & (b[part] ^ flip_b);
+    }
+  }
+}
+
+/// An and-inverter graph with the runtime's advantages: flat code, free inverters, reused slots.
+class BitParallel {
+ public:
+  explicit BitParallel(const Circuit& circuit) : literals_(circuit.size()) {
+    // Slot 0 is false, and the inputs follow. At first, every gate has a slot of its own.
+    inputs_ = static_cast<std::uint32_t>(relucc::column_count(circuit.inputs()));
+    std::uint32_t next_input = 1;
+    for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+      const Wire wire = relucc::wire_at(gate);
+      if (circuit.kind(wire) == GateKind::input) {
+        for (std::size_t bit = 0; bit < circuit.type(wire).columns(); ++bit) {
+          literals_[gate].push_back(2 * next_input++);
+        }
+      } else {
+        literals_[gate] = translate(circuit.gate(wire));
+      }
+    }
+    for (const Wire wire : circuit.output_wires()) {
+      outputs_.insert(outputs_.end(), of(wire).begin(), of(wire).end());
+    }
+    reuse_slots();
+  }
+
+  void run() { simulate(gates_, slots_.data()); }
+
+  /// Whether it gives these outputs for the first of these inputs, both a byte a bit.
+  bool agrees(std::span<const std::uint8_t> inputs, std::span<const std::uint8_t> outputs) {
+    for (std::size_t at = 0; at < simulated_samples * inputs_; ++at) {
+      const std::size_t sample = at / inputs_;
+      slots_[1 + at % inputs_].words.at(sample / 64) |= std::uint64_t{inputs[at]} << (sample % 64);
+    }
+    run();
+    for (std::size_t at = 0; at < simulated_samples * outputs_.size(); ++at) {
+      const std::size_t sample = at / outputs_.size();
+      const Literal output = outputs_[at % outputs_.size()];
+      if (((slots_[output / 2].words.at(sample / 64) >> (sample % 64)) ^ output) % 2 !=
+          outputs[at]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  [[nodiscard]] const std::vector<Literal>& of(Wire wire) const { return literals_[index(wire)]; }
+
+  std::vector<Literal> translate(const relucc::Gate& gate) {
+    std::vector<Literal> bits;
+    for (const Wire operand : gate.operands) {
+      bits.insert(bits.end(), of(operand).begin(), of(operand).end());
+    }
+    if (gate.kind == GateKind::concat || gate.kind == GateKind::identity) {
+      return bits;
+    }
+    if (gate.type.is_bit()) {
+      if (gate.kind == GateKind::constant) {
+        return {static_cast<Literal>(gate.parameters[0])};
+      }
+      if (gate.kind == GateKind::slice) {
+        return {bits[static_cast<std::size_t>(gate.parameters[0])]};
+      }
+      if (gate.kind == GateKind::bit_not) {
+        return {bits[0] ^ 1U};
+      }
+      if (gate.kind == GateKind::bit_and && bits.size() == 2) {
+        const auto target = static_cast<std::uint32_t>(1 + inputs_ + gates_.size());
+        gates_.push_back({target, bits[0], bits[1]});
+        return {2 * target};
+      }
+    }
+    throw relucc::InputError("the source is not an and-inverter graph");
+  }
+
+  void reuse_slots() {
+    std::vector<std::uint32_t> readers(1 + inputs_ + gates_.size());
+    std::vector<std::uint32_t> places(readers.size());
+    std::uint32_t count = 0;
+    for (; count <= inputs_; ++count) {
+      places[count] = count;
+      readers[count] = 1;
+    }
+    for (const AndGate& gate : gates_) {
+      ++readers[gate.a / 2];
+      ++readers[gate.b / 2];
+    }
+    for (const Literal output : outputs_) {
+      ++readers[output / 2];
+    }
+    std::vector<std::uint32_t> unused;
+    const auto read = [&](Literal literal) {
+      if (--readers[literal / 2] == 0) {
+        unused.push_back(places[literal / 2]);
+      }
+      return 2 * places[literal / 2] + literal % 2;
+    };
+    for (AndGate& gate : gates_) {
+      if (unused.empty()) {
+        unused.push_back(count++);
+      }
+      gate.target = places[gate.target] = unused.back();
+      unused.pop_back();
+      gate.a = read(gate.a);
+      gate.b = read(gate.b);
+    }
+    std::ranges::transform(outputs_, outputs_.begin(), read);
+    slots_.resize(count);
+  }
+
+  std::vector<std::vector<Literal>> literals_;
+  std::uint32_t inputs_ = 0;
+  std::vector<AndGate> gates_;
+  std::vector<Literal> outputs_;
+  std::vector<Slot> slots_;
+};
+
+/// The best of the runs that fit in 0.4 s, and of at least three.
+double samples_a_second(std::size_t samples, const std::function<void()>& run) {
+  double best = 0;
+  double total = 0;
+  for (int runs = 0; runs < 3 || total < 0.4; ++runs) {
+    const auto start = std::chrono::steady_clock::now();
+    run();
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    total += time.count();
+    best = std::max(best, static_cast<double>(samples) / time.count());
+  }
+  return best;
+}
+
+void report(const std::vector<std::string>& files) {
+  constexpr std::size_t samples = 1 << 15;
+  const relucc::Evaluator evaluator(relucc::load_network(files[0]));
+  std::vector<std::uint8_t> inputs(samples * evaluator.input_columns());
+  std::vector<std::uint8_t> outputs(samples * evaluator.output_columns());
+  std::ranges::generate(inputs, [random = std::mt19937(1)]() mutable { return random() % 2; });
+  const auto rate = [&](std::size_t threads) {
+    return samples_a_second(samples, [&] {
+      evaluator.run(relucc::row_major(inputs, samples), outputs, {.threads = threads});
+    });
+  };
+  std::string fields =
+      fmt::format(R"("target": "{}", "lanes": "{}", "one": {:.0f}, "two": {:.0f})",
+                  relucc::best_kernels().target, to_string(evaluator.lanes()), rate(1), rate(2));
+  if (files.size() == 2) {
+    BitParallel simulator(relucc::read_circuit(files[1]));
+    if (!simulator.agrees(inputs, outputs)) {
+      throw relucc::InputError("the network and the source differ");
+    }
+    fields += fmt::format(R"(, "ceiling": {:.0f})",
+                          samples_a_second(simulated_samples, [&] { simulator.run(); }));
+  }
+  fmt::print("{{{}}}\n", fields);
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  try {
+    if (count != 2 && count != 3) {
+      throw relucc::InputError("usage: throughput NET [AIG]");
+    }
+    report({words + 1, words + count});
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,36 @@
+#include "cli/commands.hpp"
+#include "cli/source.hpp"
+#include "relucc/export/onnx.hpp"
+
+namespace relucc::cli {
+
+Command export_command() {
+  return {.name = "export",
+          .summary = "Write a network as an ONNX model",
+          .footer =
+              "The model has one input, \"input\" [batch, columns], and one output, \"output\".\n"
+              "By default it is sparse: a Loop over layers, in float32 where the certificate\n"
+              "allows and otherwise in float64. The model does not check its inputs.\n"
+              "\n"
+              "Examples:\n"
+              "  relucc export aes.safetensors -o aes.onnx\n"
+              "  relucc export c432.safetensors -o c432.onnx --dense",
+          .options =
+              {
+                  network_option(),
+                  {.names = "-o,--output",
+                   .help = "The ONNX file to write",
+                   .required = true,
+                   .value_name = "OUT.onnx"},
+                  {.names = "--dense",
+                   .help = "A plain float32 chain of Gemm and Relu, which network verifiers read",
+                   .takes = Takes::nothing},
+              },
+          .run = [](const Arguments& arguments) {
+            const std::string path = output_beside_network(arguments, "--output");
+            save_onnx(read_network(arguments), path, {.dense = arguments.has("--dense")});
+            return Status::done;
+          }};
+}
+
+}  // namespace relucc::cli
