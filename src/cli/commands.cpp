@@ -17,6 +17,8 @@ std::vector<Command> all_commands() {
   commands.push_back(scramble_command());
   commands.push_back(vnnlib_command());
   commands.push_back(generate_command());
+  commands.push_back(surgery_command());
+  commands.push_back(gates_command());
   return commands;
 }
 

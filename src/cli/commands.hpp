@@ -19,6 +19,8 @@ namespace relucc::cli {
 [[nodiscard]] Command vnnlib_command();
 [[nodiscard]] Command generate_command();
 [[nodiscard]] Command export_command();
+[[nodiscard]] Command surgery_command();
+[[nodiscard]] Command gates_command();
 
 /// Every command, in the order of the help.
 [[nodiscard]] std::vector<Command> all_commands();

@@ -12,6 +12,7 @@
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/gate.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/surgery.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/error.hpp"
 #include "relucc/core/exact.hpp"

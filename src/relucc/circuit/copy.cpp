@@ -1,5 +1,7 @@
 #include "relucc/circuit/copy.hpp"
 
+#include <fmt/core.h>
+
 namespace relucc {
 
 Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
@@ -35,6 +37,15 @@ void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const 
 
 Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type) {
   return builder.type(wire) == type ? wire : builder.gate(GateKind::convert, {wire}, {}, type);
+}
+
+std::string describe_gate(const Circuit& circuit, Wire wire) {
+  const Gate gate = circuit.gate(wire);
+  const Type& type = gate.operands.empty() ? gate.type : circuit.type(gate.operands.back());
+  const std::string name = circuit.name(wire).empty()
+                               ? fmt::format("%{}", index(wire))
+                               : in_quotes(join_scopes(circuit.scope(wire), circuit.name(wire)));
+  return fmt::format("the gate {} ({} on {})", name, definition(gate.kind).name, to_string(type));
 }
 
 std::string join_scopes(std::string_view outer, std::string_view inner) {

@@ -26,6 +26,13 @@ void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const 
 /// The wire itself if it has the type, else its conversion.
 Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type);
 
+/// Whether a gate of a flattened circuit is what is left of a quantifier: a value of its variable,
+/// or the min or max over its copies. Told by scopes, so fit to choose a gadget but not a meaning.
+[[nodiscard]] bool stands_for_quantifier(const Circuit& flat, Wire wire);
+
+/// "the gate 'p' (mul on fixed<3>)", for messages.
+[[nodiscard]] std::string describe_gate(const Circuit& circuit, Wire wire);
+
 /// "outer/inner", or whichever of them is not empty.
 [[nodiscard]] std::string join_scopes(std::string_view outer, std::string_view inner);
 

@@ -142,6 +142,18 @@ Circuit flatten(Circuit circuit) {
   return Flattener().run(circuit);
 }
 
+// Each copy has a scope "name[value]" within the quantifier's own, and the last one ends just
+// before the gate that joins them.
+bool stands_for_quantifier(const Circuit& flat, Wire wire) {
+  const GateKind kind = flat.kind(wire);
+  if (kind == GateKind::constant) {
+    return flat.name(wire).empty() && flat.scope(wire).ends_with(']');
+  }
+  return (kind == GateKind::min || kind == GateKind::max) && flat.type(wire).is_bit() &&
+         flat.scope(wire_at(index(wire) - 1)).find('[', flat.scope(wire).size()) !=
+             std::string_view::npos;
+}
+
 Circuit fix_inputs(const Circuit& circuit, std::span<const std::string> assignments) {
   const auto values = parse_some_assignments(circuit.inputs(), assignments);
   CircuitBuilder builder;

@@ -4,6 +4,7 @@
 #include "relucc/circuit/packed.hpp"
 #include "relucc/driver/refusal.hpp"
 #include "relucc/gadgets/lower.hpp"
+#include "relucc/gadgets/paper/size.hpp"
 #include "relucc/mapping/map.hpp"
 #include "relucc/network/assemble.hpp"
 #include "relucc/passes/layer.hpp"
@@ -63,6 +64,9 @@ Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat 
 Network compile(Circuit circuit, const CompileOptions& options) {
   const NumberFormat format =
       options.format.value_or(is_on_bits(circuit) ? NumberFormat::float32 : NumberFormat::float64);
+  if (options.gates == Gates::paper) {
+    gadgets::paper::check_size(circuit);
+  }
   circuit = flatten(std::move(circuit));
   std::string source = pack_circuit(circuit);
   try {

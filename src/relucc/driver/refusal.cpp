@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "relucc/gadgets/lower.hpp"
+#include "relucc/circuit/copy.hpp"
 #include "relucc/network/assemble.hpp"
 #include "relucc/network/certificate.hpp"
 

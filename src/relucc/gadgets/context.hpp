@@ -24,6 +24,8 @@ struct Context {
   /// Likewise the bits of lean tables' addresses, and the one-hot codes of some of those bits.
   std::map<std::vector<Wire>, Word> addresses = {};
   std::map<std::pair<std::vector<Wire>, std::uint64_t>, std::map<std::size_t, Affine>> codes = {};
+  /// Likewise the paper's universal encoders.
+  std::map<std::vector<Wire>, Word> encoders = {};
   /// For each step, about how many terms its readers will see. Filled as it is asked for.
   std::vector<std::uint32_t> lengths = {};
 
@@ -56,6 +58,8 @@ struct Site {
   std::span<const Word> operands;
   /// For a table, how many tables of the circuit have just these operands.
   std::size_t sharers = 1;
+  /// See stands_for_quantifier.
+  bool is_of_quantifier = false;
 
   /// The one column of an operand.
   [[nodiscard]] const Affine& number(std::size_t operand) const { return operands[operand][0]; }

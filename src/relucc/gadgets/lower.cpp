@@ -104,9 +104,9 @@ Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
   }
   state.context.draft.set_gate(id);
   try {
-    Word result = gate.kind == GateKind::input
-                      ? operands[0]
-                      : state.build({gate, state.types, operands, state.sharers(gate)});
+    const gadgets::Site site{gate, state.types, operands, state.sharers(gate),
+                             stands_for_quantifier(state.circuit, wire)};
+    Word result = gate.kind == GateKind::input ? operands[0] : state.build(site);
     const bool is_recorded = gate.kind != GateKind::bit_not || !state.circuit.name(wire).empty();
     for (std::uint32_t column = 0; column < result.size(); ++column) {
       state.settle(wire, gate.type, result[column]);
@@ -122,15 +122,6 @@ Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", describe_gate(state.circuit, wire), error.what()));
   }
-}
-
-std::string describe_gate(const Circuit& circuit, Wire wire) {
-  const Gate gate = circuit.gate(wire);
-  const Type& type = gate.operands.empty() ? gate.type : circuit.type(gate.operands.back());
-  const std::string name = circuit.name(wire).empty()
-                               ? fmt::format("%{}", index(wire))
-                               : in_quotes(join_scopes(circuit.scope(wire), circuit.name(wire)));
-  return fmt::format("the gate {} ({} on {})", name, definition(gate.kind).name, to_string(type));
 }
 
 Draft lower(const Circuit& circuit, const LowerOptions& options) {

@@ -45,9 +45,6 @@ class GateLowering {
   std::unique_ptr<State> state_;
 };
 
-/// "the gate 'p' (mul on fixed<3>)", for messages.
-[[nodiscard]] std::string describe_gate(const Circuit& circuit, Wire wire);
-
 /// One gadget for each gate of a flat circuit.
 [[nodiscard]] Draft lower(const Circuit& circuit, const LowerOptions& options);
 

@@ -1,0 +1,96 @@
+#include "relucc/gadgets/paper/words.hpp"
+
+#include "relucc/core/progress.hpp"
+#include "relucc/gadgets/paper/layers.hpp"
+#include "relucc/gadgets/paper/logic.hpp"
+
+namespace relucc::gadgets::paper {
+namespace {
+
+// The shift matrix alone, with no layer of its own.
+Word displaced(Bits word, std::ptrdiff_t distance) {
+  Word result(word.size());
+  for (std::ptrdiff_t bit = 0; bit < std::ssize(word); ++bit) {
+    if (const std::ptrdiff_t from = bit - distance; from >= 0 && from < std::ssize(word)) {
+      result[static_cast<std::size_t>(bit)] = word[static_cast<std::size_t>(from)];
+    }
+  }
+  return result;
+}
+
+Word masked(Context& context, const Affine& keep, Bits word) {
+  Word result;
+  result.reserve(word.size());
+  for (const Affine& bit : word) {
+    result.push_back(and_bit(context, keep, bit));
+  }
+  return result;
+}
+
+}  // namespace
+
+Word shift(Context& context, Bits word, std::ptrdiff_t distance) {
+  return neurons(context, displaced(word, distance));
+}
+
+// Each layer is Lemma 25: (a, b) becomes (a xor b, twice (a and b)), which has the same sum and one
+// more zero at the bottom of b.
+Word add(Context& context, Word a, Word b) {
+  for (std::size_t layer = 0; layer < a.size(); ++layer) {
+    report_progress("lowering an adder", layer, a.size());
+    for (std::size_t bit = 0; bit < a.size(); ++bit) {
+      const Affine total = neuron(context, a[bit] + b[bit]);
+      b[bit] = and_bit(context, a[bit], b[bit]);
+      a[bit] = as_bit(context, total - 2 * b[bit]);
+    }
+    b = displaced(b, 1);
+  }
+  return a;
+}
+
+// -a = 1 + not a.
+Word complement(Context& context, Bits word) {
+  Word one(word.size());
+  one[0] = 1;
+  return add(context, std::move(one), neurons(context, inverted(word)));
+}
+
+// With the sign s and the other bits m: (not s and m) + (s and -m).
+Word switch_signing(Context& context, Bits word) {
+  const std::size_t wait = word.size() + 1;
+  Word rest(word.begin(), word.end());
+  rest.back() = 0;
+  const Affine is_positive = carried(context, not_bit(context, word.back()), wait - 1);
+  const Affine is_negative = carried(context, word.back(), wait);
+  Word kept = masked(context, is_positive, carried(context, rest, wait));
+  return add(context, std::move(kept), masked(context, is_negative, complement(context, rest)));
+}
+
+double switch_signing_neurons(double bits) {
+  return (bits + 1) * (bits + 1) + complement_neurons(bits) + 2 * bits + add_neurons(bits);
+}
+
+Word signed_add(Context& context, Word a, Word b) {
+  a.push_back(a.back());
+  b.push_back(b.back());
+  return add(context, std::move(a), std::move(b));
+}
+
+// Horner's rule from the top bit of a: double the total, and add b where the bit is set. Every row
+// is formed in the first layer, and waits for its turn.
+Word multiply(Context& context, Bits a, Bits b) {
+  const std::size_t bits = a.size();
+  Word total = masked(context, a.back(), b);
+  for (std::size_t done = 1; done < bits; ++done) {
+    Word row = carried(context, masked(context, a[bits - 1 - done], b), (done - 1) * bits);
+    total = add(context, displaced(total, 1), std::move(row));
+  }
+  return total;
+}
+
+double multiply_neurons(double bits) {
+  const double waiting = bits * bits * (bits - 1) * (bits - 2) / 2;
+  return bits * bits + waiting + (bits - 1) * add_neurons(bits);
+}
+
+}  // namespace relucc::gadgets::paper
