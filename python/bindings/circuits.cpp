@@ -1,0 +1,126 @@
+// Circuits: building, reading, printing and interpreting.
+
+#include "relucc/circuit/builder.hpp"
+#include "relucc/circuit/flatten.hpp"
+#include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/text.hpp"
+#include "relucc/readers/read.hpp"
+#include "support.hpp"
+
+namespace relucc::python {
+namespace {
+
+// A builder that knows its gates by name, and its wires and subcircuits by number.
+class TracingBuilder {
+ public:
+  std::size_t input(std::string_view name, std::string_view type) {
+    return index(builder_.input(name, parse_type(type)));
+  }
+
+  void output(std::string_view name, std::size_t wire) { builder_.output(name, wire_at(wire)); }
+
+  std::size_t gate(std::string_view name, const std::vector<std::size_t>& operands,
+                   const std::vector<double>& parameters, std::string_view type) {
+    const std::optional<GateKind> kind = find_gate(name);
+    if (!kind) {
+      throw InputError(in_quotes(name) + " is not a gate");
+    }
+    return index(builder_.gate(*kind, wires(operands), parameters,
+                               type.empty() ? std::nullopt : std::optional(parse_type(type))));
+  }
+
+  std::size_t define(std::string_view name, const Circuit& circuit) {
+    return static_cast<std::size_t>(builder_.define(name, circuit));
+  }
+
+  // A wire has one name, and lives in the scope where it was made; any other name gets a copy.
+  std::size_t name(std::size_t number, std::string_view text) {
+    Wire wire = wire_at(number);
+    static_cast<void>(builder_.type(wire));
+    if (!builder_.circuit().name(wire).empty() || builder_.circuit().scope(wire) != scope_) {
+      wire = builder_.gate(GateKind::identity, {wire});
+    }
+    builder_.set_name(wire, text);
+    return index(wire);
+  }
+
+  void set_scope(std::string_view scope) {
+    scope_ = scope;
+    builder_.set_scope(scope);
+  }
+
+  [[nodiscard]] std::string type(std::size_t wire) const {
+    return to_string(builder_.type(wire_at(wire)));
+  }
+
+  Circuit finish() { return std::exchange(builder_, {}).finish(); }
+
+ private:
+  static std::vector<Wire> wires(std::span<const std::size_t> numbers) {
+    std::vector<Wire> result(numbers.size());
+    std::ranges::transform(numbers, result.begin(), wire_at);
+    return result;
+  }
+
+  CircuitBuilder builder_;
+  std::string scope_;
+};
+
+nb::list list_gates() {
+  nb::list rows;
+  for (const GateDefinition& row : gate_definitions()) {
+    rows.append(nb::make_tuple(row.name, row.arguments, row.accepts, row.meaning));
+  }
+  return rows;
+}
+
+Circuit read_files(const std::filesystem::path& path, std::vector<std::filesystem::path> more_files,
+                   const nb::kwargs& given) {
+  const Keywords keywords(given);
+  ReadOptions options{.more_files = std::move(more_files)};
+  keywords.read("steps", options.steps);
+  keywords.read("top", options.top);
+  keywords.read("parameters", options.parameters);
+  return released([&] { return read_circuit(path, options); });
+}
+
+void bind_circuit_class(nb::module_& module) {
+  nb::class_<Circuit>(module, "Circuit")
+      .def("inputs", [](const Circuit& circuit) { return list_ports(circuit.inputs()); })
+      .def("outputs", [](const Circuit& circuit) { return list_ports(circuit.outputs()); })
+      .def("size", &Circuit::size)
+      .def("text",
+           [](const Circuit& circuit) { return released([&] { return print_circuit(circuit); }); })
+      .def("interpret",
+           [](const Circuit& circuit, nb::handle inputs, std::size_t samples) {
+             const Buffer buffer(inputs);
+             return to_bytes(
+                 released([&] { return interpret(circuit, buffer.as<const double>(), samples); }));
+           })
+      .def("fix", [](const Circuit& circuit, const std::vector<std::string>& assignments) {
+        return released([&] { return fix_inputs(circuit, assignments); });
+      });
+}
+
+}  // namespace
+
+void bind_circuits(nb::module_& module) {
+  bind_circuit_class(module);
+  nb::class_<TracingBuilder>(module, "Builder")
+      .def(nb::init<>())
+      .def("input", &TracingBuilder::input)
+      .def("output", &TracingBuilder::output)
+      .def("gate", &TracingBuilder::gate)
+      .def("define", &TracingBuilder::define)
+      .def("name", &TracingBuilder::name)
+      .def("set_scope", &TracingBuilder::set_scope)
+      .def("type", &TracingBuilder::type)
+      .def("finish", &TracingBuilder::finish);
+
+  module.def("gate_definitions", list_gates);
+  module.def("read_circuit", read_files);
+  module.def("parse_circuit",
+             [](std::string_view text) { return released([&] { return parse_circuit(text); }); });
+}
+
+}  // namespace relucc::python

@@ -1,0 +1,76 @@
+"""Compiles circuits into ReLU networks that compute them exactly.
+
+>>> import relucc
+>>> @relucc.circuit(a=relucc.bits(8), b=relucc.bits(8))
+... def add(a, b):
+...     return {"sum": a + b}
+>>> net = relucc.compile(add)
+>>> net(a=3, b=4)
+{'sum': 7}
+"""
+
+from . import _core, gates, generate, vnnlib
+from ._circuit import Circuit, parse, read
+from ._errors import (
+    BudgetError,
+    Error,
+    ExactnessWarning,
+    InputError,
+    InternalError,
+    SampleError,
+    TraceError,
+)
+from ._network import Network, Stats, Trace, compile, load
+from ._tracing import circuit, concat, exists, forall, mux, scope, table
+from ._types import Port, Type, bit, bits, fixed, num
+from ._verify import Counterexample, Proof, Verification, lift, prove, verify
+from ._wire import Wire, constant
+
+__version__: str = _core.version
+
+__all__ = [
+    "BudgetError",
+    "Circuit",
+    "Counterexample",
+    "Error",
+    "ExactnessWarning",
+    "InputError",
+    "InternalError",
+    "Network",
+    "Port",
+    "Proof",
+    "SampleError",
+    "Stats",
+    "Trace",
+    "TraceError",
+    "Type",
+    "Verification",
+    "Wire",
+    "bit",
+    "bits",
+    "circuit",
+    "compile",
+    "concat",
+    "constant",
+    "exists",
+    "fixed",
+    "forall",
+    "gates",
+    "generate",
+    "lift",
+    "load",
+    "mux",
+    "num",
+    "parse",
+    "prove",
+    "read",
+    "scope",
+    "table",
+    "verify",
+    "vnnlib",
+]
+
+# Tracebacks and pickles then name the public place, and not a private module that may move.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

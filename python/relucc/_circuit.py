@@ -1,0 +1,167 @@
+"""Circuits: reading, printing and interpreting them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._errors import InputError
+from ._nested import leaves, map_leaves
+from ._numbers import shown, to_decimal
+from ._ports import (
+    assignments,
+    count_columns,
+    list_ports,
+    match_ports,
+    one_input,
+    pack,
+    to_doubles,
+    unpack,
+)
+from ._types import Port, as_ports
+from ._wire import Wire, add_gate, constant, current_tracer, is_tracing
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = "Circuit | PathLike | Sequence[PathLike]"
+Parameters: TypeAlias = Mapping[str, int | str]
+
+
+def as_path(path: object) -> str:
+    if not isinstance(path, (str, os.PathLike)) or "\0" in os.fsdecode(path):
+        raise InputError(f"expected a file's path, not {shown(path)}")
+    return os.fsdecode(path)
+
+
+class Circuit:
+    """Typed gates between named ports. `read`, `parse`, `circuit` and the generators make them."""
+
+    def __init__(self, handle: _core.Circuit, name: str = "circuit") -> None:
+        self._handle = handle
+        self._name = name
+        # A traced function's parameters, and the nesting of what it returned.
+        self._parameters: Sequence[str] | None = None
+        self._result: Any = None
+
+    @cached_property
+    def inputs(self) -> tuple[Port, ...]:
+        return as_ports(self._handle.inputs())
+
+    @cached_property
+    def outputs(self) -> tuple[Port, ...]:
+        return as_ports(self._handle.outputs())
+
+    def __call__(self, /, *arguments: Any, **ports: Any) -> Any:
+        """Interprets the circuit, taking and giving what a `Network` does.
+
+        Given wires, inside a traced function, it becomes a subcircuit instead.
+        """
+        if is_tracing() and any(isinstance(leaf, Wire) for _, leaf in leaves([arguments, ports])):
+            return self._instantiate(arguments, ports)
+        if len(arguments) > 1:
+            raise InputError(f"give the inputs by name: {list_ports(self.inputs)}")
+        given = one_input(arguments[0] if arguments else None, ports)
+        by_name = isinstance(given, Mapping)
+        columns = count_columns(self.inputs)
+        batch, single = pack(self.inputs, given) if by_name else to_doubles(given, columns)
+        raw = self._handle.interpret(np.ascontiguousarray(batch, np.float64), len(batch))
+        result = np.frombuffer(raw).reshape(len(batch), count_columns(self.outputs))
+        if by_name:
+            return unpack(self.outputs, result, single)
+        on_bits = all(port.type.kind == "bits" for port in self.outputs)
+        return (result[0] if single else result).astype(np.uint8 if on_bits else np.float64)
+
+    def _instantiate(self, arguments: Sequence[Any], ports: Mapping[str, Any]) -> Any:
+        names = self._parameters or [port.name for port in self.inputs]
+        if len(arguments) > len(names):
+            raise InputError(f"{self._name} takes {len(names)} arguments, not {len(arguments)}")
+        given = dict(leaves(one_input(dict(zip(names, arguments, strict=False)), ports)))
+        operands = [
+            value if isinstance(value, Wire) else constant(value, port.type)
+            for port, value in zip(self.inputs, match_ports(self.inputs, given), strict=True)
+        ]
+        results = [add_gate("call", operands, [current_tracer().define(self._name, self._handle)])]
+        results += [add_gate("result", results[:1], [k]) for k in range(1, len(self.outputs))]
+        if self._parameters is None:
+            return results[0] if len(results) == 1 else tuple(results)
+        remaining = iter(results)
+        return map_leaves(lambda _name, _leaf: next(remaining), self._result)
+
+    def fix(self, values: Mapping[str, Any] | None = None, /, **ports: Any) -> Circuit:
+        """The circuit with some inputs made constant, such as a cipher's key."""
+        return Circuit(self._handle.fix(assignments(one_input(values, ports))), self._name)
+
+    def patch(self, values: Mapping[str, Any] | None = None, /, **wires: Any) -> Circuit:
+        """The circuit with named wires forced to values: what `Network.patch` must equal."""
+        forced = assignments(one_input(values, wires))
+        return Circuit(_core.patch_circuit(self._handle, forced), self._name)
+
+    def save(self, path: PathLike) -> None:
+        """Writes the circuit as `.circ` text, which `str` also gives."""
+        _core.write_file(as_path(path), str(self).encode())
+
+    def __str__(self) -> str:
+        return self._handle.text()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Circuit {self._name}({list_ports(self.inputs)}) -> ({list_ports(self.outputs)}), "
+            f"{self._handle.size() - len(self.inputs)} gates>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {"_name": self._name, "_parameters": self._parameters, "_result": self._result}
+        return parse, (str(self),), state
+
+
+def parse(text: str) -> Circuit:
+    """Reads `.circ` text."""
+    if not isinstance(text, str):
+        raise InputError(f"expected circuit text as a str, not {shown(text)}")
+    return Circuit(_core.parse_circuit(text))
+
+
+def read(
+    path: PathLike | Sequence[PathLike],
+    *,
+    steps: int | None = None,
+    top: str | None = None,
+    parameters: Parameters | None = None,
+) -> Circuit:
+    """Reads a circuit in any format that `relucc compile` takes.
+
+    A Verilog design may have several files, a `top` module and `parameters` for it. A sequential
+    circuit is unrolled for `steps` clock steps.
+    """
+    paths = [as_path(each) for each in (path if isinstance(path, (list, tuple)) else [path])]
+    if not paths:
+        raise InputError("expected at least one file")
+    settings = [
+        f"{name}={value if isinstance(value, str) else to_decimal(value)}"
+        for name, value in (parameters or {}).items()
+    ]
+    handle = _core.read_circuit(paths[0], paths[1:], steps=steps, top=top, parameters=settings)
+    return Circuit(handle, Path(paths[0]).stem)
+
+
+def as_circuit(
+    source: Source,
+    steps: int | None = None,
+    top: str | None = None,
+    parameters: Parameters | None = None,
+) -> Circuit:
+    if isinstance(source, Circuit):
+        if (steps, top, parameters) != (None, None, None):
+            raise InputError("steps, top and parameters are for reading a file, not for a Circuit")
+        return source
+    if not isinstance(source, (str, os.PathLike, list, tuple)):
+        hint = "; put @relucc.circuit above it" * callable(source)
+        raise InputError(f"expected a Circuit or a file's path, not {shown(source)}{hint}")
+    if isinstance(source, str) and "\n" in source:
+        raise InputError("a str is taken as a file's path; relucc.parse reads circuit text")
+    return read(source, steps=steps, top=top, parameters=parameters)

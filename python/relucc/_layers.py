@@ -1,0 +1,120 @@
+"""A network's weights, sorted into layers for other frameworks."""
+
+from __future__ import annotations
+
+import importlib
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._errors import ExactnessWarning
+from ._ports import Array
+
+
+def import_optional(module: str, package: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"this needs {module}; install it with `pip install {package}`"
+        ) from error
+
+
+def warn_unless_exact(format: str, exact_in: Collection[str], stacklevel: int = 1) -> None:
+    if format not in exact_in:
+        advice = (
+            f"it is exact in {', '.join(exact_in)}, and compile(dtype=...) can aim at others"
+            if exact_in
+            else "it has no certificate"
+        )
+        message = f"the network may give wrong outputs in {format}: {advice}"
+        warnings.warn(message, ExactnessWarning, stacklevel=stacklevel + 1)
+
+
+@dataclass(frozen=True)
+class Layers:
+    """Sparse rows, as in the network file, with neurons renumbered to come layer by layer."""
+
+    start: Array
+    source: Array
+    weight: Array
+    bias: Array
+    inputs: int
+    ends: list[int]
+    """The row after each layer. The outputs are the last layer."""
+
+    @staticmethod
+    def of(network: _core.Network) -> Layers:
+        types = (np.int64, np.int32, np.float64, np.float64, np.int32)
+        start, source, weight, bias, layer = (
+            np.frombuffer(raw, dtype) for raw, dtype in zip(network.arrays(), types, strict=True)
+        )
+        inputs = int(np.count_nonzero(layer == 0))
+        order = np.argsort(layer, kind="stable")
+        renumbered = np.empty_like(order)
+        renumbered[order] = np.arange(len(order))
+        rows = np.concatenate([order[inputs:] - inputs, np.arange(len(order) - inputs, len(bias))])
+        lengths = np.diff(start)[rows]
+        new_start = np.concatenate([[0], np.cumsum(lengths)])
+        entries = np.repeat(start[rows] - new_start[:-1], lengths) + np.arange(len(source))
+        ends = [*np.cumsum(np.bincount(layer)[1:]).tolist(), len(bias)]
+        return Layers(
+            new_start, renumbered[source[entries]], weight[entries], bias[rows], inputs, ends
+        )
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """The first row of each layer, and the row after its last."""
+        return zip([0, *self.ends], self.ends, strict=False)
+
+    def matrices(self, skip_connections: bool = False) -> Iterator[Matrix]:
+        """Each layer, over the one before it or else over all earlier values."""
+        lowest = 0
+        for first, end in self.spans():
+            entries = slice(self.start[first], self.start[end])
+            yield Matrix(
+                (end - first, self.inputs + first - lowest),
+                self.start[first : end + 1] - self.start[first],
+                self.source[entries] - lowest,
+                self.weight[entries],
+                self.bias[first:end],
+            )
+            lowest = 0 if skip_connections else self.inputs + first
+
+
+@dataclass(frozen=True)
+class Matrix:
+    shape: tuple[int, int]
+    start: Array
+    column: Array
+    weight: Array
+    bias: Array
+
+    def dense(self) -> Array:
+        result = np.zeros(self.shape)
+        rows = np.repeat(np.arange(self.shape[0]), np.diff(self.start))
+        np.add.at(result, (rows, self.column), self.weight)  # an edited file may repeat a source
+        return result
+
+
+def as_mlp(network: _core.Network, format: str) -> _core.Network:
+    """The network with no skip connections, and still exact in the format if it was."""
+    stats = network.stats()
+    if stats["layout"] == "mlp":
+        return network
+    return network.layered(dtype=format if format in stats["exact_in"] else None)
+
+
+def to_scipy(network: _core.Network, skip_connections: bool) -> list[tuple[Any, Array]]:
+    sparse = import_optional("scipy.sparse", "scipy")
+    if not skip_connections:
+        network = as_mlp(network, "float64")
+    warn_unless_exact("float64", network.stats()["exact_in"], stacklevel=3)
+    return [
+        (sparse.csr_array((layer.weight, layer.column, layer.start), layer.shape), layer.bias)
+        for layer in Layers.of(network).matrices(skip_connections)
+    ]

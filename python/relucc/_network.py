@@ -1,0 +1,347 @@
+"""Networks: compiling, loading, running and exporting them."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core, _layers
+from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
+from ._errors import ExactnessWarning, InputError
+from ._numbers import shown
+from ._ports import (
+    Array,
+    Values,
+    assignments,
+    count_columns,
+    list_ports,
+    one_input,
+    pack,
+    to_batch,
+    to_doubles,
+    unpack,
+)
+from ._types import Port, as_ports, format_name, parse_type
+
+if TYPE_CHECKING:
+    import scipy.sparse
+    import torch
+
+
+@dataclass(frozen=True)
+class Stats:
+    """What `relucc stats` reports. Inputs and outputs are counted in columns."""
+
+    inputs: int
+    outputs: int
+    neurons: int
+    depth: int
+    width: int
+    nonzeros: int
+    exact_in: tuple[str, ...]
+    certified: bool
+    layout: str
+    q: int
+    weights_in_r_q_plus_1: bool
+
+
+class Trace(Mapping[str, Any]):
+    """Each wire's value by name, or None where optimisation removed it. `str` gives a table."""
+
+    def __init__(self, wires: Values, outputs: Values, table: str) -> None:
+        self._wires = wires
+        self._table = table
+        self.outputs = outputs
+
+    def __getitem__(self, name: str) -> Any:
+        return self._wires[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._wires)
+
+    def __len__(self) -> int:
+        return len(self._wires)
+
+    def __repr__(self) -> str:
+        return self._table.rstrip("\n")
+
+
+def _traced_values(wires: list[_core.TracedWire]) -> Values:
+    values: Values = {}
+    for name, type, columns in wires:
+        port = Port(name, parse_type(type))
+        values |= {name: None} if None in columns else unpack([port], np.array([columns]), True)
+    return values
+
+
+class Network:
+    """A ReLU network with named ports, from `compile` or `load`. It never changes once made."""
+
+    def __init__(self, handle: _core.Network) -> None:
+        self._handle = handle
+
+    @cached_property
+    def inputs(self) -> tuple[Port, ...]:
+        return as_ports(self._handle.inputs())
+
+    @cached_property
+    def outputs(self) -> tuple[Port, ...]:
+        return as_ports(self._handle.outputs())
+
+    @cached_property
+    def stats(self) -> Stats:
+        return Stats(**self._handle.stats())
+
+    @cached_property
+    def _evaluator(self) -> _core.Evaluator:
+        return self._handle.evaluator()
+
+    # Running
+
+    @overload
+    def __call__(self, inputs: Mapping[str, Any] | None = None, /, **ports: Any) -> Values: ...
+    @overload
+    def __call__(self, inputs: ArrayLike, /) -> Array: ...
+    def __call__(self, inputs: Any = None, /, **ports: Any) -> Any:
+        """Runs the network on an array, or on ports by name.
+
+        An array of [samples, columns] gives another, and one of [columns] is a single sample.
+        Ports by name, as keywords or a dict, give a dict. Each takes a number, or a sequence with
+        a number for each sample.
+        """
+        return self.run(one_input(inputs, ports))
+
+    @overload
+    def run(
+        self,
+        inputs: Mapping[str, Any],
+        *,
+        threads: int | None = None,
+        real: bool = False,
+        round: bool = False,
+    ) -> Values: ...
+    @overload
+    def run(
+        self,
+        inputs: ArrayLike,
+        *,
+        threads: int | None = None,
+        real: bool = False,
+        round: bool = False,
+    ) -> Array: ...
+    def run(
+        self, inputs: Any, *, threads: int | None = None, real: bool = False, round: bool = False
+    ) -> Any:
+        """The same as calling the network, with options.
+
+        A value outside its port's type raises `SampleError`, unless the network restores it.
+        With `real` it is evaluated as it is, in float64; with `round` it is first rounded toward
+        zero onto the grid. `threads` is the most to use, by default one a core.
+        """
+        if real and round:
+            raise InputError("give real or round, not both")
+        handling = "real" if real else "round" if round else "checked"
+        strict = handling == "checked" and not self._handle.restores()
+        by_name = isinstance(inputs, Mapping)
+        if by_name:
+            batch, single = pack(self.inputs, inputs, strict=strict)
+        else:
+            batch, single = to_batch(inputs, self._evaluator.input_columns(), exact=strict)
+        dtype = np.uint8 if self._evaluator.gives_bits(handling=handling) else np.float64
+        result: Array = np.empty((len(batch), self._evaluator.output_columns()), dtype)
+        self._evaluator.run(batch, batch.dtype.kind, result, handling=handling, threads=threads)
+        if by_name:
+            return unpack(self.outputs, result, single)
+        return result[0] if single else result
+
+    def pack(self, values: Mapping[str, Any] | None = None, /, **ports: Any) -> Array:
+        """The [samples, columns] array for input ports by name, as other frameworks take it."""
+        given = one_input(values, ports)
+        if not isinstance(given, Mapping):
+            raise InputError(f"expected ports by name, as keywords or a dict, not {shown(given)}")
+        return pack(self.inputs, given)[0]
+
+    def unpack(self, outputs: ArrayLike) -> Values:
+        """The output ports by name, from [samples, columns] or from one sample's [columns]."""
+        return unpack(self.outputs, *to_doubles(outputs, count_columns(self.outputs)))
+
+    # Files and other frameworks
+
+    def save(self, path: PathLike) -> None:
+        """Writes the network as a safetensors file, whole or not at all."""
+        self._handle.save(as_path(path))
+
+    @overload
+    def to_onnx(self, path: None = None, *, dense: bool = False) -> bytes: ...
+    @overload
+    def to_onnx(self, path: PathLike, *, dense: bool = False) -> None: ...
+    def to_onnx(self, path: PathLike | None = None, *, dense: bool = False) -> bytes | None:
+        """Writes an ONNX model, or with no path returns its bytes.
+
+        It is sparse, or if `dense`, the float32 chain of Gemm and Relu that verifiers read.
+        """
+        model = self._handle.onnx(dense=dense)
+        if path is None:
+            return model
+        _core.write_file(as_path(path), model)
+        return None
+
+    def to_torch(self, *, dense: bool = False, dtype: Any = None) -> torch.nn.Module:
+        """A sparse PyTorch module, or if `dense`, a trainable Sequential of Linear and ReLU.
+
+        `dtype` is by default float32 where the certificate allows, and otherwise float64. Running
+        in a format that the certificate does not cover gives an `ExactnessWarning`.
+        """
+        from . import _torch
+
+        return _torch.convert(self._handle, dense, format_name(dtype))
+
+    def to_scipy(
+        self, *, skip_connections: bool = False
+    ) -> list[tuple[scipy.sparse.csr_array, Array]]:
+        """A sparse float64 `(weight, bias)` for each layer: `x @ weight.T + bias`.
+
+        Every layer but the last has a ReLU, and reads the one before it. With `skip_connections`
+        no neurons are copied, and a layer reads the inputs and all earlier layers, side by side.
+        """
+        return _layers.to_scipy(self._handle, skip_connections)
+
+    # The answer key
+
+    def trace(self, inputs: Any = None, /, *, unnamed: bool = False, **ports: Any) -> Trace:
+        """The named wires' values on one input, read from the activations.
+
+        With `unnamed`, the other wires' too.
+        """
+        batch, _ = self._doubles(one_input(inputs, ports))
+        if len(batch) != 1:
+            raise InputError(f"a trace is of one sample, not {len(batch)}; see `activations`")
+        wires, outputs, table = _core.trace(self._handle, batch[0].tolist(), bool(unnamed))
+        return Trace(_traced_values(wires), _traced_values(outputs), table)
+
+    def activations(self, inputs: Any = None, /, **ports: Any) -> Array:
+        """Every neuron's value after its ReLU, as [samples, neurons] or one sample's [neurons]."""
+        batch, single = self._doubles(one_input(inputs, ports))
+        result = np.empty((len(batch), self.stats.neurons))
+        _core.activations(self._handle, batch, result, len(batch))
+        return result[0] if single else result
+
+    def _doubles(self, given: Any) -> tuple[Array, bool]:
+        if not isinstance(given, Mapping):
+            return to_doubles(given, count_columns(self.inputs))
+        batch, single = pack(self.inputs, given, strict=not self._handle.restores())
+        return batch.astype(np.float64), single
+
+    def key(self) -> dict[str, Any]:
+        """The answer key, as `relucc key` writes it: neurons' roles, read-outs and edges."""
+        return dict(json.loads(_core.answer_key(self._handle)))
+
+    def view(self, path: PathLike, *, title: str | None = None) -> None:
+        """Writes a page that shows circuit and network side by side; Graphviz for a .dot path."""
+        file = Path(as_path(path))
+        if file.suffix.lower() in (".dot", ".gv"):
+            _core.write_file(file, _core.to_dot(self._handle))
+        else:
+            _core.write_file(file, _core.to_html(self._handle, title or file.stem))
+
+    def patch(self, values: Mapping[str, Any] | None = None, /, **wires: Any) -> Network:
+        """The network with named wires forced to values. It must be compiled as `patchable`."""
+        return Network(_core.patch_network(self._handle, assignments(one_input(values, wires))))
+
+    def scramble(
+        self,
+        seed: int = 0,
+        *,
+        dtype: Any = None,
+        rescale: int = 3,
+        split: float = 0.25,
+        decoys: float = 0.25,
+        off_kink: bool = False,
+    ) -> Network:
+        """The same function, with neurons permuted, rescaled, split and mixed with decoys.
+
+        Scales run from 2^-rescale to 2^rescale. `split` and `decoys` are shares of the neurons.
+        `off_kink` keeps every pre-activation away from zero on valid inputs.
+        """
+        handle = _core.scramble(
+            self._handle,
+            seed=seed,
+            dtype=format_name(dtype),
+            rescale=rescale,
+            split=split,
+            decoys=decoys,
+            off_kink=off_kink,
+        )
+        return Network(handle)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Network ({list_ports(self.inputs)}) -> ({list_ports(self.outputs)}), "
+            f"{self.stats.neurons} neurons, depth {self.stats.depth}>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self._handle.serialize(),)
+
+
+def _unpickle(data: bytes) -> Network:
+    return Network(_core.parse_network(data))
+
+
+def load(path: PathLike) -> Network:
+    """Reads a network file. One that was edited, or made elsewhere, gives an `ExactnessWarning`."""
+    handle = _core.load_network(as_path(path))
+    if not handle.certified():
+        message = (
+            f"{path} is uncertified, since it was edited or made elsewhere; it runs in float64"
+        )
+        warnings.warn(message, ExactnessWarning, stacklevel=2)
+    return Network(handle)
+
+
+def as_network(network: Network | PathLike) -> Network:
+    if isinstance(network, Network):
+        return network
+    try:
+        path = as_path(network)
+    except InputError:
+        raise InputError(f"expected a Network or its file's path, not {shown(network)}") from None
+    return load(path)
+
+
+def compile(
+    source: Source,
+    *,
+    gates: Literal["lean", "paper"] = "lean",
+    optimize: Literal["size", "depth", "none"] = "size",
+    layout: Literal["dag", "mlp"] = "dag",
+    dtype: Any = None,
+    restore: bool = False,
+    patchable: bool = False,
+    steps: int | None = None,
+    top: str | None = None,
+    parameters: Parameters | None = None,
+) -> Network:
+    """A network that equals the source on every valid input, or else an `InputError` saying why.
+
+    The source is a `Circuit`, or what `read` takes. The options are those of `relucc compile`.
+    `dtype` names the format to be exact in, or is NumPy's or PyTorch's type for it.
+    """
+    handle = _core.compile(
+        as_circuit(source, steps, top, parameters)._handle,
+        gates=gates,
+        optimize=optimize,
+        layout=layout,
+        dtype=format_name(dtype),
+        restore=restore,
+        patchable=patchable,
+    )
+    return Network(handle)

@@ -1,0 +1,195 @@
+"""Networks as PyTorch modules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._errors import InputError
+from ._layers import Layers, Matrix, as_mlp, import_optional, warn_unless_exact
+from ._ports import Array
+
+if TYPE_CHECKING:
+    import torch
+else:
+    torch = import_optional("torch", "torch")
+
+FORMATS = ("bfloat16", "float16", "float32", "float64")
+MOST_DENSE_WEIGHTS = 1 << 30
+
+
+def _name_of(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def _assign_slots(layers: Layers) -> Array:
+    """A row of working memory for each value. A row is used again once its last reader has run."""
+    inputs = layers.inputs
+    spans = list(layers.spans())
+    sizes = [end - first for first, end in spans]
+    layer_of_row = np.repeat(np.arange(len(spans)), sizes)
+    # A value that nothing reads keeps its row until the next layer, so that no two writes collide.
+    last_read = np.concatenate([np.zeros(inputs, np.int64), layer_of_row[: spans[-1][0]] + 1])
+    np.maximum.at(last_read, layers.source, np.repeat(layer_of_row, np.diff(layers.start)))
+    counts = np.bincount(last_read, minlength=len(spans))
+    expiring = np.split(np.argsort(last_read), np.cumsum(counts))
+
+    slots = np.arange(len(last_read))
+    free: list[int] = []
+    used = inputs
+    for (first, end), expired in zip(spans[:-1], expiring, strict=False):
+        free += slots[expired].tolist()
+        lacking = max(0, end - first - len(free))
+        free += range(used, used + lacking)
+        used += lacking
+        slots[inputs + first : inputs + end] = free[first - end :]
+        del free[first - end :]
+    return slots
+
+
+class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
+    """Maps [..., input columns] to [..., output columns], with one sparse product a layer.
+
+    All layers share four flat buffers, since a module for each is slow to build and to move.
+    """
+
+    def __init__(self, layers: Layers, dtype: torch.dtype, exact_in: Sequence[str]) -> None:
+        super().__init__()
+        self.in_features = layers.inputs
+        self.exact_in = tuple(exact_in)
+        slots = _assign_slots(layers)
+        self._one = int(slots.max(initial=-1)) + 1
+
+        # A bias is a weight on a row that holds 1.
+        biased = np.flatnonzero(layers.bias)
+        source = np.insert(slots[layers.source], layers.start[biased], self._one)
+        self._exact_weight = np.insert(layers.weight, layers.start[biased], layers.bias[biased])
+        start = layers.start + np.searchsorted(biased, np.arange(len(layers.start)))
+        bounds = np.array([0, *layers.ends])
+        self._rows = np.diff(bounds).tolist()
+        self._entries = np.diff(start[bounds]).tolist()
+        self.out_features = self._rows[-1]
+
+        offset = start[:-1] - np.repeat(start[bounds[:-1]], self._rows)
+        self.register_buffer("source", torch.tensor(source, dtype=torch.int32))
+        self.register_buffer("offset", torch.tensor(offset, dtype=torch.int32))
+        self.register_buffer("target", torch.tensor(slots[layers.inputs :]))
+        self.register_buffer("weight", torch.tensor(self._exact_weight, dtype=dtype))
+        self.weight: torch.Tensor
+
+    def _apply(self, *arguments: Any, **options: Any) -> SparseNetwork:
+        # Casting through a narrow type and back must not leave the weights rounded.
+        before = self.weight.dtype
+        super()._apply(*arguments, **options)
+        if self.weight.dtype != before:
+            self.weight = torch.tensor(self._exact_weight).to(self.weight)
+        return self
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        if inputs.shape[-1:] != (self.in_features,):
+            raise InputError(
+                f"expected a tensor of shape [..., {self.in_features}], not {list(inputs.shape)}"
+            )
+        # Inputs of a wider type widen the whole computation, rather than being rounded.
+        dtype = torch.promote_types(inputs.dtype, self.weight.dtype)
+        warn_unless_exact(_name_of(dtype), self.exact_in)
+        samples = inputs.shape[:-1].numel()
+        shape = (*inputs.shape[:-1], self.out_features)
+        if samples == 0:
+            return self.weight.new_empty(shape, dtype=dtype)
+        weight = self.weight if dtype == self.weight.dtype else self._weight_as(dtype)
+        values = weight.new_ones(self._one + 1, samples)
+        values[: self.in_features] = inputs.reshape(samples, self.in_features).T
+        layers = zip(
+            self.source.split(self._entries),
+            self.offset.split(self._rows),
+            weight.split(self._entries),
+            [*self.target.split(self._rows[:-1] or [0])[: len(self._rows) - 1], None],
+            strict=True,
+        )
+        for source, offset, scale, target in layers:
+            sums = torch.nn.functional.embedding_bag(
+                source, values, offset, mode="sum", per_sample_weights=scale
+            )
+            if target is not None:
+                values.index_copy_(0, target, sums.relu_())
+        return sums.T.contiguous().reshape(shape)
+
+    def _weight_as(self, dtype: torch.dtype) -> torch.Tensor:
+        if _name_of(self.weight.dtype) in self.exact_in:
+            return self.weight.to(dtype)
+        return torch.tensor(self._exact_weight).to(self.weight.device, dtype)
+
+    def extra_repr(self) -> str:
+        return (
+            f"in_features={self.in_features}, out_features={self.out_features}, "
+            f"neurons={len(self.target)}, depth={len(self._rows) - 1}"
+        )
+
+
+def _matmul_format(weight: torch.Tensor) -> str:
+    """The narrowest format in which PyTorch's settings let a Linear layer multiply."""
+    device = weight.device.type
+    if weight.dtype == torch.float64:
+        return "float64"
+    if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
+        return _name_of(torch.get_autocast_dtype(device))
+    if weight.dtype != torch.float32:
+        return _name_of(weight.dtype)
+    backend = torch.backends.cuda if device == "cuda" else torch.backends.mkldnn
+    try:
+        setting = backend.matmul.fp32_precision
+    except AttributeError:  # before PyTorch 2.9
+        setting = torch.get_float32_matmul_precision()
+    narrower = {"tf32": "tf32", "high": "tf32", "bf16": "bfloat16", "medium": "bfloat16"}
+    return narrower.get(setting, "float32")
+
+
+class FormatCheck:
+    """A hook that warns before a dense model runs in a format that is not certified."""
+
+    def __init__(self, exact_in: Sequence[str]) -> None:
+        self.exact_in = tuple(exact_in)
+
+    def __call__(self, model: torch.nn.Sequential, _inputs: object) -> None:
+        warn_unless_exact(_matmul_format(next(model.parameters())), self.exact_in)
+
+
+def _linear(matrix: Matrix, dtype: torch.dtype) -> torch.nn.Linear:
+    # Made empty and then filled, since initialising would draw on the caller's random numbers.
+    layer = torch.nn.Linear(1, 1, device="meta")
+    layer.out_features, layer.in_features = matrix.shape
+    layer.weight = torch.nn.Parameter(torch.tensor(matrix.dense(), dtype=dtype))
+    layer.bias = torch.nn.Parameter(torch.tensor(matrix.bias, dtype=dtype))
+    return layer
+
+
+def _dense(layers: Layers, dtype: torch.dtype, exact_in: Sequence[str]) -> torch.nn.Sequential:
+    matrices = list(layers.matrices())
+    weights = sum(matrix.shape[0] * matrix.shape[1] for matrix in matrices)
+    if weights > MOST_DENSE_WEIGHTS:
+        raise InputError(
+            f"the dense form would have {weights:,} weights, past the limit of "
+            f"{MOST_DENSE_WEIGHTS:,}; use the sparse form"
+        )
+    modules = [each for matrix in matrices for each in (_linear(matrix, dtype), torch.nn.ReLU())]
+    model = torch.nn.Sequential(*modules[:-1])
+    model.register_forward_pre_hook(FormatCheck(exact_in))
+    return model
+
+
+def convert(network: _core.Network, dense: bool, format: str | None) -> torch.nn.Module:
+    if format is None:
+        format = "float32" if "float32" in network.stats()["exact_in"] else "float64"
+    if format not in FORMATS:
+        raise InputError(f"dtype must be one of {', '.join(FORMATS)}, not {format}")
+    if dense:
+        network = as_mlp(network, format)
+    exact_in = network.stats()["exact_in"]
+    warn_unless_exact(format, exact_in, stacklevel=3)
+    return (_dense if dense else SparseNetwork)(
+        Layers.of(network), getattr(torch, format), exact_in
+    )

@@ -1,0 +1,137 @@
+"""Testing, proving and lifting."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from . import _core
+from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
+from ._errors import BudgetError, InputError
+from ._network import Network, as_network
+from ._ports import Array, Values, unpack
+
+
+@dataclass(frozen=True, eq=False)
+class Counterexample:
+    """A valid input on which the network differs from its source, or breaks its certificate."""
+
+    inputs: Values
+    """By port, so that `net(counterexample.inputs)` replays it."""
+    network_outputs: Array
+    """As columns, since a wrong network's need not be values of its ports."""
+    source_outputs: Array
+    description: str
+
+    def __str__(self) -> str:
+        return self.description
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The outcome of a test. It is true if no difference was found."""
+
+    exhaustive: bool
+    """Whether inputs were enumerated, rather than drawn at random."""
+    inputs_tried: int
+    counterexample: Counterexample | None
+
+    def __bool__(self) -> bool:
+        return self.counterexample is None
+
+    def __str__(self) -> str:
+        if self.counterexample:
+            return f"different: {self.counterexample}"
+        if self.exhaustive:
+            return f"equal on all {self.inputs_tried} inputs"
+        return f"equal on {self.inputs_tried} random inputs"
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The outcome of an attempt at proof. It is true only if the verdict is "proved"."""
+
+    verdict: Literal["proved", "refuted", "undecided"]
+    explanation: str
+    counterexample: Counterexample | None
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.counterexample or self.explanation}"
+
+
+def as_counterexample(
+    network: Network, found: "_core.Counterexample | None"
+) -> Counterexample | None:
+    if found is None:
+        return None
+    inputs, network_outputs, source_outputs, description = found
+    by_port = unpack(network.inputs, np.array([inputs]), True)
+    return Counterexample(by_port, np.array(network_outputs), np.array(source_outputs), description)
+
+
+def verify(
+    network: Network | PathLike,
+    source: Source,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    exhaustive: bool = False,
+    steps: int | None = None,
+    top: str | None = None,
+    parameters: Parameters | None = None,
+) -> Verification:
+    """Tests the network's weights against the source.
+
+    It tries every input if that takes a few seconds or `exhaustive` is set, and otherwise
+    `samples` random ones, by default a second or two's worth. `prove` covers any number of inputs.
+    """
+    if exhaustive and samples is not None:
+        raise InputError("exhaustive tries every input, and does not go with samples")
+    if samples == 0:
+        raise InputError("samples must be at least 1")
+    network = as_network(network)
+    circuit = as_circuit(source, steps, top, parameters)
+    enumerated, tried, found = _core.test(
+        network._handle, circuit._handle, samples=samples, seed=seed, exhaustive=exhaustive
+    )
+    return Verification(enumerated, tried, as_counterexample(network, found))
+
+
+def prove(
+    network: Network | PathLike,
+    source: Source,
+    *,
+    budget: float = 600,
+    steps: int | None = None,
+    top: str | None = None,
+    parameters: Parameters | None = None,
+) -> Proof:
+    """Decides whether the weights equal the source on every input, and the certificate holds.
+
+    After `budget` seconds the verdict is "undecided".
+    """
+    network = as_network(network)
+    circuit = as_circuit(source, steps, top, parameters)
+    proved, explanation, found = _core.prove(network._handle, circuit._handle, budget=budget)
+    if found is not None:
+        return Proof("refuted", explanation, as_counterexample(network, found))
+    return Proof("proved" if proved else "undecided", explanation, None)
+
+
+def lift(network: Network | PathLike, path: PathLike, *, budget: float = 600) -> None:
+    """Writes an AIGER circuit derived from the weights alone; in text, for an .aag path.
+
+    Raises `BudgetError`, and writes nothing, if that takes more than `budget` seconds.
+    """
+    file = Path(as_path(path))
+    suffix = file.suffix.lower()
+    if suffix not in ("", ".aig", ".aag"):
+        raise InputError(f"lift writes AIGER, so the path must end in .aig or .aag, not {suffix}")
+    data = _core.lift(as_network(network)._handle, budget=budget, ascii=suffix == ".aag")
+    if data is None:
+        raise BudgetError(f"the network was not lifted within the budget of {budget} seconds")
+    _core.write_file(file, data)

@@ -1,0 +1,65 @@
+"""A function for every gate, for use in traced functions.
+
+They are made from the library's table of gates, and take their arguments in the order of circuit
+text: wires, then numbers, then a type. Lists are opened. A name that Python reserves ends in an
+underscore, as in `and_`.
+"""
+
+import keyword
+from collections.abc import Callable
+from typing import Any
+
+from . import _core, _tracing
+from ._errors import TraceError
+from ._nested import leaves
+from ._numbers import to_float
+from ._types import Type, as_type
+from ._wire import Wire, add_gate, as_wires, constant
+
+# These take a function, a list or a selector, which the table's plain form cannot say.
+_SPECIAL: dict[str, Callable[..., Wire]] = {
+    "concat": _tracing.concat,
+    "const": constant,
+    "exists": _tracing.exists,
+    "forall": _tracing.forall,
+    "mux": _tracing.mux,
+    "table": _tracing.table,
+}
+# The decorator makes inputs, and calling a Circuit makes the other two.
+_IMPLICIT = ("input", "call", "result")
+# Where a gate has no parameters, a number among its arguments is a constant operand.
+_ONLY_OPERANDS = ("x", "x...", "a b", "a b...")
+
+
+def _make_function(name: str, arguments: str, accepts: str, meaning: str) -> Callable[..., Wire]:
+    def function(*given: Any) -> Wire:
+        items = [item for _, item in leaves(given)]
+        if arguments in _ONLY_OPERANDS:
+            return add_gate(name, as_wires(items))
+        type = as_type(items.pop()) if items and isinstance(items[-1], (Type, str)) else None
+        count = sum(isinstance(item, Wire) for item in items)
+        if not all(isinstance(item, Wire) for item in items[:count]):
+            raise TraceError(f"{name}: wires come before numbers, as in `{name} {arguments}`")
+        return add_gate(name, items[:count], [to_float(item) for item in items[count:]], type)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"`{name} {arguments}`, on {accepts}. {meaning}"
+    return function
+
+
+_FUNCTIONS = {
+    name + "_" * keyword.iskeyword(name): _SPECIAL.get(name) or _make_function(name, *rest)
+    for name, *rest in _core.gate_definitions()
+    if name not in _IMPLICIT
+}
+__all__ = list(_FUNCTIONS)
+
+
+def __getattr__(name: str) -> Callable[..., Wire]:
+    if name not in _FUNCTIONS:
+        raise AttributeError(f"there is no gate {name!r}; dir(relucc.gates) lists them")
+    return _FUNCTIONS[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

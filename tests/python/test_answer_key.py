@@ -1,0 +1,88 @@
+"""Tracing, patching, scrambling and verifier benchmarks, from Python."""
+
+import json
+
+import numpy as np
+import pytest
+
+import relucc
+from command_line import relucc as run_program
+from relucc import InputError, bits, vnnlib
+from samples import all_inputs
+
+
+@pytest.fixture(scope="module")
+def circuit():
+    @relucc.circuit(a=bits(4), b=bits(4))
+    def circuit(a, b):
+        (a * b).named("unused")
+        both = (a & b).named("both")
+        return {"y": both + (a ^ b).named("either")}
+
+    return circuit
+
+
+def test_a_trace_has_each_named_wire_and_marks_the_removed(circuit):
+    trace = relucc.compile(circuit, optimize="none").trace(a=6, b=3)
+    assert trace == {"a": 6, "b": 3, "unused": 2, "both": 2, "either": 5}
+    assert trace.outputs == {"y": 7}
+    assert "either" in str(trace)
+    net = relucc.compile(circuit)
+    assert net.trace(net.pack(a=6, b=3))["unused"] is None
+    assert len(net.trace(a=6, b=3, unnamed=True)) > len(trace)
+    with pytest.raises(InputError, match="one sample"):
+        net.trace(a=[1, 2], b=3)
+
+
+def test_activations_are_the_neurons_after_their_relu():
+    net = relucc.compile(relucc.circuit(lambda a, b: a & b, a=bits(2), b=bits(2)), optimize="none")
+    assert net.activations(a=[3, 1, 0], b=3).tolist() == [[1, 1], [1, 0], [0, 0]]
+    assert net.activations([0, 1, 0, 1]).tolist() == [0, 1]
+
+
+def test_the_key_and_the_page_are_the_command_lines(tmp_path, circuit):
+    net = relucc.compile(circuit)
+    net.save(tmp_path / "net.safetensors")
+    assert net.key() == json.loads(run_program("key", tmp_path / "net.safetensors"))
+    net.view(tmp_path / "net.html", title="Four bits")
+    assert "Four bits" in (tmp_path / "net.html").read_text()
+    net.view(tmp_path / "net.dot")
+    assert (tmp_path / "net.dot").read_text().startswith("digraph")
+
+
+def test_a_patched_network_equals_the_patched_circuit(circuit):
+    net = relucc.compile(circuit, patchable=True).scramble(3).patch(both=9)
+    assert net(a=6, b=3) == {"y": 14}
+    assert relucc.verify(net, circuit.patch({"both": 9}))
+    with pytest.raises(InputError, match="patchable"):
+        relucc.compile(circuit).patch(both=9)
+    with pytest.raises(InputError, match="bits<4>"):
+        circuit.patch(both=16)
+
+
+def test_scrambling_keeps_the_function_and_follows_its_seed(circuit):
+    net = relucc.compile(circuit)
+    inputs = net.pack(all_inputs(net.inputs))
+    first, again, other = (net.scramble(seed, decoys=1, off_kink=True) for seed in (1, 1, 2))
+    assert np.array_equal(first(inputs), net(inputs))
+    assert first.stats.neurons >= 2 * net.stats.neurons
+    assert first.to_onnx() == again.to_onnx() != other.to_onnx()
+
+
+def test_benchmarks_come_with_their_answers(tmp_path, circuit):
+    union = relucc.circuit(lambda a, b: a | b, a=bits(4), b=bits(4))
+    seven = relucc.circuit(lambda x: x == 7, x=bits(4))
+    questions = [
+        vnnlib.differ(circuit, union),
+        vnnlib.Question("seven", seven, {"x": 7}),
+        *vnnlib.family("needle", size=4, count=4),
+    ]
+    answers = vnnlib.write(questions, tmp_path)
+    assert [(each.satisfiable, each.witness) for each in answers[:2]] == [
+        (False, None),
+        (True, [1, 1, 1, 0]),
+    ]
+    assert sum(each.satisfiable for each in answers[2:]) == 2
+    assert all((tmp_path / f"{each.name}.vnnlib").exists() for each in answers)
+    with pytest.raises(InputError, match="witness"):
+        vnnlib.write(vnnlib.Question("seven", seven, {"x": 6}), tmp_path)

@@ -1,0 +1,73 @@
+"""Testing, proving and lifting, from Python."""
+
+import pytest
+
+import relucc
+from relucc import InputError, bits
+
+NEEDLE = 0x0123_4567_89AB_CDEF
+
+
+@pytest.fixture(scope="module")
+def wide():
+    circuit = relucc.circuit(lambda a, b: {"y": a + b}, a=bits(64), b=bits(64))
+    return circuit, relucc.compile(circuit)
+
+
+def test_a_test_says_how_much_it_covered(tmp_path, adder, adder_net, wide):
+    adder.save(tmp_path / "add.circ")
+    adder_net.save(tmp_path / "add.safetensors")
+    result = relucc.verify(tmp_path / "add.safetensors", tmp_path / "add.circ")
+    assert result
+    assert str(result) == "equal on all 65536 inputs"
+    assert str(relucc.verify(wide[1], wide[0], samples=1000)) == "equal on 1000 random inputs"
+
+
+def test_a_counterexample_replays(adder_net):
+    wrong = relucc.circuit(lambda a, b: {"sum": a + b, "less": a <= b}, a=bits(8), b=bits(8))
+    result = relucc.verify(adder_net, wrong)
+    assert not result
+    found = result.counterexample
+    assert adder_net(found.inputs) == adder_net.unpack(found.network_outputs)
+    assert wrong(found.inputs) == adder_net.unpack(found.source_outputs) != adder_net(found.inputs)
+
+
+def test_a_proof_is_true_only_when_proved(wide):
+    circuit, net = wide
+    proof = relucc.prove(net, circuit)
+    assert (bool(proof), proof.verdict) == (True, "proved")
+
+    @relucc.circuit(a=bits(64), b=bits(64))
+    def wrong(a, b):
+        return relucc.mux((a == NEEDLE) & (b == 5), a + b, 0)
+
+    proof = relucc.prove(net, wrong)
+    assert (bool(proof), proof.verdict) == (False, "refuted")
+    assert proof.counterexample.inputs == {"a": NEEDLE, "b": 5}
+
+
+def test_a_budget_that_runs_out_is_no_proof(tmp_path):
+    product = relucc.circuit(lambda a, b: a * b, a=bits(48), b=bits(48))
+    net = relucc.compile(product, optimize="none")
+    proof = relucc.prove(net, product, budget=1e-6)
+    assert (bool(proof), proof.verdict) == (False, "undecided")
+    with pytest.raises(relucc.BudgetError):
+        relucc.lift(net, tmp_path / "net.aig", budget=1e-6)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", ["aig", "aag"])
+def test_a_lifted_circuit_is_the_same_function(tmp_path, adder_net, suffix):
+    path = tmp_path / f"add.{suffix}"
+    relucc.lift(adder_net, path)
+    assert path.read_bytes().startswith(suffix.encode())
+    assert relucc.verify(adder_net, path, exhaustive=True)
+
+
+def test_arguments_in_the_wrong_order_or_at_odds_are_refused(adder, adder_net, wide):
+    with pytest.raises(InputError, match="expected a Network"):
+        relucc.verify(adder, adder_net)
+    with pytest.raises(InputError, match="bits<64>"):
+        relucc.prove(adder_net, wide[0])
+    with pytest.raises(InputError, match="samples"):
+        relucc.verify(adder_net, adder, samples=5, exhaustive=True)

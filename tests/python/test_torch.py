@@ -1,0 +1,167 @@
+"""Networks as PyTorch modules. An ExactnessWarning that a test does not expect fails it."""
+
+import io
+
+import numpy as np
+import pytest
+
+import relucc
+from command_line import corpus_file, known_answers
+from relucc import ExactnessWarning, InputError, bits, num
+from samples import all_inputs, random_bits
+
+torch = pytest.importorskip("torch")
+torch.set_num_threads(1)
+both_forms = pytest.mark.parametrize("dense", [False, True])
+
+
+def run(model, inputs, dtype=torch.float32):
+    with torch.no_grad():
+        outputs = model(torch.tensor(inputs, dtype=dtype))
+    assert outputs.dtype == dtype
+    return outputs.double().numpy()
+
+
+@pytest.fixture(scope="module")
+def fine_net():
+    """Exact in float32, and in nothing narrower."""
+    circuit = relucc.circuit(lambda x: abs(x * 4097 - 8191), x=num(0, 100))
+    net = relucc.compile(circuit, dtype="float32")
+    assert net.stats.exact_in == ("float32", "float64")
+    return net
+
+
+@pytest.mark.parametrize("name", ["bristol/aes_128.txt", "epfl/div.aig"])
+def test_the_sparse_form_gives_the_known_answers(name):
+    inputs, expected = known_answers(corpus_file(name))
+    model = relucc.compile(corpus_file(name), optimize="none").to_torch()
+    assert np.array_equal(run(model, inputs), expected)
+    assert len(list(model.modules())) == 1
+
+
+@both_forms
+@pytest.mark.parametrize("options", [{}, {"layout": "mlp"}, {"gates": "paper"}])
+def test_c432_agrees_with_the_interpreter(dense, options):
+    circuit = relucc.read(corpus_file("iscas85/c432.bench"))
+    net = relucc.compile(circuit, **options)
+    inputs = random_bits(net, 500)
+    assert np.array_equal(run(net.to_torch(dense=dense), inputs), circuit(inputs))
+
+
+@both_forms
+def test_a_fixed_point_circuit_is_exact_on_all_inputs(polynomial, dense):
+    net = relucc.compile(polynomial, dtype=torch.float32)
+    inputs = net.pack(all_inputs(net.inputs))
+    assert np.array_equal(run(net.to_torch(dense=dense), inputs), polynomial(inputs))
+
+
+@both_forms
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_a_network_certified_for_a_narrow_format_is_exact_in_it(dense, dtype):
+    circuit = relucc.circuit(lambda a, b: [a * b, a + b, a < b], a=bits(16), b=bits(16))
+    net = relucc.compile(circuit, dtype=dtype)
+    inputs = random_bits(net, 200)
+    model = net.to_torch(dense=dense, dtype=dtype)
+    assert np.array_equal(run(model, inputs, dtype), circuit(inputs))
+
+
+@both_forms
+@pytest.mark.parametrize(
+    ("text", "inputs", "expected"),
+    [
+        ("input a : bit\nb = not a\noutput b\n", [[0], [1]], [[1], [0]]),
+        ("b = const bits<2> 2\noutput b\n", np.zeros((2, 0)), [[0, 1], [0, 1]]),
+        ("input a : bit\nb = const bit 0\noutput b\n", [[1]], [[0]]),
+        ("input a : bit\ninput b : bit\nc = and a b\noutput c\n", np.zeros((0, 2)), []),
+        ("input a : bit\ninput b : bit\nc = and a b\noutput c\n", [1, 1], [1]),
+        ("input a : bit\ninput b : bit\nc = and a b\noutput c\n", [[[1, 0]]], [[[0]]]),
+        ("input a : bit\ninput b : bit\nc = and a b\nd = xor a b\noutput d\n", [[1, 0]], [[1]]),
+    ],
+)
+def test_degenerate_networks_and_batches(dense, text, inputs, expected):
+    net = relucc.compile(relucc.parse(text), optimize="none")
+    assert run(net.to_torch(dense=dense), inputs).tolist() == expected
+
+
+@both_forms
+def test_float64_is_chosen_where_float32_would_round(dense):
+    net = relucc.compile(relucc.circuit(lambda x: abs(x), x=num(-(2**40), 2**40)))
+    assert run(net.to_torch(dense=dense), [[1 - 2**40]], torch.float64) == 2**40 - 1
+
+
+def test_the_dense_form_is_linear_and_relu_and_can_be_trained(adder_net):
+    before = torch.random.get_rng_state()
+    model = adder_net.to_torch(dense=True)
+    assert torch.equal(before, torch.random.get_rng_state())
+    assert type(model) is torch.nn.Sequential
+    kinds = [torch.nn.Linear, torch.nn.ReLU] * adder_net.stats.depth + [torch.nn.Linear]
+    assert [type(layer) for layer in model] == kinds
+    inputs = torch.tensor(random_bits(adder_net, 64), dtype=torch.float32)
+    optimizer = torch.optim.SGD(model.parameters(), lr=1e-9)
+    model(inputs).square().mean().backward()
+    optimizer.step()
+    assert all(parameter.grad is not None for parameter in model.parameters())
+    assert model[-1].bias.grad.any()
+
+
+def test_the_sparse_form_passes_gradients_to_its_inputs(fine_net):
+    inputs = torch.tensor([[1.0], [3.0]], requires_grad=True)
+    fine_net.to_torch()(inputs).sum().backward()
+    assert inputs.grad.tolist() == [[-4097], [4097]]
+
+
+def test_the_sparse_form_follows_its_device(adder_net):
+    model = adder_net.to_torch().to("meta", torch.float64)
+    assert {tensor.device.type for tensor in model.state_dict().values()} == {"meta"}
+    assert model(torch.zeros(3, 16, device="meta")).shape == (3, 9)
+
+
+@both_forms
+def test_modules_can_be_saved_whole(fine_net, dense):
+    file = io.BytesIO()
+    torch.save(fine_net.to_torch(dense=dense), file)
+    file.seek(0)
+    assert run(torch.load(file, weights_only=False), [[3]]) == 4100
+
+
+@both_forms
+def test_a_format_outside_the_certificate_gives_a_warning(fine_net, dense):
+    with pytest.warns(ExactnessWarning, match="in float16: it is exact in float32, float64"):
+        fine_net.to_torch(dense=dense, dtype="float16")
+    model = fine_net.to_torch(dense=dense).bfloat16()
+    with pytest.warns(ExactnessWarning, match="in bfloat16"):
+        assert run(model, [[3]], torch.bfloat16) != 4100
+
+
+def test_the_sparse_form_rounds_neither_weights_nor_inputs(fine_net):
+    model = fine_net.to_torch().bfloat16()
+    assert run(model, [[3]]) == 4100
+    assert run(model.float(), [[3]]) == 4100
+    assert run(model, [[3 + 2**-30]], torch.float64) == 4100 + 4097 * 2**-30
+    assert model(torch.tensor([[3]])).tolist() == [[4100]]
+
+
+def test_tf32_and_autocast_give_a_warning_where_they_would_round(fine_net):
+    dense, sparse = fine_net.to_torch(dense=True), fine_net.to_torch()
+    with torch.autocast("cpu"):
+        assert run(sparse, [[3]]) == 4100
+        with pytest.warns(ExactnessWarning, match="in bfloat16"):
+            dense(torch.ones(1, 1))
+    torch.set_float32_matmul_precision("high")
+    try:
+        assert run(sparse, [[3]]) == 4100
+        with pytest.warns(ExactnessWarning, match="in tf32"):
+            run(dense, [[3]])
+    finally:
+        torch.set_float32_matmul_precision("highest")
+    assert run(dense, [[3]]) == 4100
+
+
+def test_what_cannot_be_converted_or_run_is_refused(adder_net):
+    with pytest.raises(InputError, match="one of bfloat16"):
+        adder_net.to_torch(dtype=torch.int8)
+    with pytest.raises(InputError, match=r"\[\.\.\., 16\]"):
+        adder_net.to_torch()(torch.zeros(2, 15))
+    wide = relucc.circuit(lambda a, b: a & b, a=bits(20_000), b=bits(20_000))
+    with pytest.raises(InputError, match="use the sparse form"):
+        relucc.compile(wide, optimize="none").to_torch(dense=True)
