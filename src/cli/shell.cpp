@@ -32,7 +32,8 @@ void declare(CLI::App& app, const Option& option) {
     added->allow_extra_args(is_positional);
   }
   if (!option.choices.empty()) {
-    added->check(CLI::IsMember(option.choices));
+    added->check(CLI::IsMember(option.choices).description(""));
+    added->type_name(CLI::detail::join(option.choices, "|"));
   }
 }
 

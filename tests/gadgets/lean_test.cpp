@@ -101,6 +101,15 @@ TEST(LeanGates, TakeEveryConstantOperand) {
   }
 }
 
+TEST(LeanGates, TakePatchableWiresOfOneValue) {
+  const Type zero = Type::num(0, 0);
+  for (const auto& operands : {std::vector(2, zero), std::vector{Type::bit(), zero, zero}}) {
+    for (const Circuit& circuit : gates_on(operands)) {
+      expect_exact(circuit, {.patchable = true}, 2);
+    }
+  }
+}
+
 TEST(LeanGates, HoldOnWideWords) {
   const Type word = Type::bits(256);
   for (const auto& operands : {std::vector(1, word), std::vector(2, word), std::vector(3, word)}) {

@@ -19,10 +19,10 @@ Affine magnitude_from(Context& context, const Affine& x, const Affine& shortfall
 
 // For 0 ≤ x ≤ C and a bit b: b x = r(x - C (1 - b)) = x - r(x - C b).
 Affine gated(Context& context, const Affine& bit, const Affine& x) {
-  if (bit.is_constant() || x.is_constant()) {
-    return bit.is_constant() ? bit.bias() * x : x.bias() * bit;
-  }
   const Range range = context.range(x);
+  if (bit.is_constant() || range.low == range.high) {
+    return bit.is_constant() ? bit.bias() * x : range.low * bit;
+  }
   if (range.high <= 0) {
     return -gated(context, bit, -x);
   }
