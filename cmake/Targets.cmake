@@ -15,7 +15,9 @@ function(relucc_add kind name)
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${RELUCC_WERROR}>:-Werror>
     # GCC 12 reports these inside the standard library, on correct code.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
-                             -Wno-stringop-overflow -Wno-stringop-overread>)
+                             -Wno-stringop-overflow -Wno-stringop-overread>
+    # Clang 19 reports this inside GCC 12's std::stable_sort.
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
   # A unity build compiles a folder at a time, which parses the heavy headers once.
   # Highway includes a kernel file again for each instruction set, so those stand alone.
