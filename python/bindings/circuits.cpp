@@ -3,6 +3,7 @@
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/surgery.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/readers/read.hpp"
 #include "support.hpp"
@@ -84,11 +85,44 @@ Circuit read_files(const std::filesystem::path& path, std::vector<std::filesyste
   return released([&] { return read_circuit(path, options); });
 }
 
+// Each wire's name and kind of gate.
+nb::list list_wires(const Circuit& circuit) {
+  const std::vector<std::string> names = distinct_names(circuit);
+  nb::list list;
+  for (std::size_t wire = 0; wire < circuit.size(); ++wire) {
+    list.append(nb::make_tuple(names[wire], definition(circuit.kind(wire_at(wire))).name));
+  }
+  return list;
+}
+
+std::vector<std::size_t> list_output_wires(const Circuit& circuit) {
+  std::vector<std::size_t> numbers(circuit.outputs().size());
+  std::ranges::transform(circuit.output_wires(), numbers.begin(), index);
+  return numbers;
+}
+
+Circuit replace_wires(const Circuit& circuit, const std::vector<std::size_t>& wires,
+                      const std::string& name, const Circuit& body, const nb::kwargs& given) {
+  Replacement replacement{.body = {name, std::make_shared<const Circuit>(body)}};
+  Keywords(given).read("operands", replacement.operands);
+  std::vector<Replacement> replacements;
+  for (const std::size_t wire : wires) {
+    replacement.gate = wire_at(wire);
+    replacements.push_back(replacement);
+  }
+  return released([&] { return replace_gates(circuit, replacements); });
+}
+
 void bind_circuit_class(nb::module_& module) {
   nb::class_<Circuit>(module, "Circuit")
       .def("inputs", [](const Circuit& circuit) { return list_ports(circuit.inputs()); })
       .def("outputs", [](const Circuit& circuit) { return list_ports(circuit.outputs()); })
       .def("size", &Circuit::size)
+      .def("wires", list_wires)
+      .def("output_wires", list_output_wires)
+      .def("replace", replace_wires)
+      .def("flatten",
+           [](const Circuit& circuit) { return released([&] { return flatten(circuit); }); })
       .def("text",
            [](const Circuit& circuit) { return released([&] { return print_circuit(circuit); }); })
       .def("interpret",

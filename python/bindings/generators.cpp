@@ -16,8 +16,8 @@ namespace {
 template <Circuit (*Generator)(const GraphOptions&)>
 Circuit generate_on_graphs(const nb::kwargs& given) {
   const Keywords keywords(given);
-  GraphOptions options{keywords.require<std::size_t>("vertices"),
-                       keywords.require<double>("max_weight")};
+  const char* const size = Generator == travelling_salesperson ? "cities" : "vertices";
+  GraphOptions options{keywords.require<std::size_t>(size), keywords.require<double>("max_weight")};
   keywords.read("fraction", options.fraction);
   keywords.read("directed", options.directed);
   keywords.read("missing", options.missing);

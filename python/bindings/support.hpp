@@ -92,6 +92,9 @@ class Keywords {
     if (std::is_floating_point_v<Value>) {
       return "a number";
     }
+    if (std::is_same_v<Value, std::vector<std::size_t>>) {
+      return "a list of whole numbers from 0 up";
+    }
     return std::is_same_v<Value, std::string> ? "a string" : "a list of strings";
   }
 

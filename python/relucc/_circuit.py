@@ -19,6 +19,7 @@ from ._ports import (
     count_columns,
     list_ports,
     match_ports,
+    named_columns,
     one_input,
     pack,
     to_doubles,
@@ -65,7 +66,7 @@ class Circuit:
             return self._instantiate(arguments, ports)
         if len(arguments) > 1:
             raise InputError(f"give the inputs by name: {list_ports(self.inputs)}")
-        given = one_input(arguments[0] if arguments else None, ports)
+        given = named_columns(self.inputs, one_input(arguments[0] if arguments else None, ports))
         by_name = isinstance(given, Mapping)
         columns = count_columns(self.inputs)
         batch, single = pack(self.inputs, given) if by_name else to_doubles(given, columns)
@@ -99,7 +100,41 @@ class Circuit:
     def patch(self, values: Mapping[str, Any] | None = None, /, **wires: Any) -> Circuit:
         """The circuit with named wires forced to values: what `Network.patch` must equal."""
         forced = assignments(one_input(values, wires))
-        return Circuit(_core.patch_circuit(self._handle, forced), self._name)
+        return self._changed(_core.patch_circuit(self._handle, forced))
+
+    def replace(self, wire: str, body: Source, *, operands: Sequence[int] | None = None) -> Circuit:
+        """Surgery: the circuit with `body` in place of the gate that gives a wire or an output.
+
+        The gate's operands feed the body's inputs in order, or else `operands` lists the one for
+        each input. The body must take all their values, and give only values of the gate's type.
+        """
+        handle = self._handle
+        if (number := _find_wire(handle, wire)) is None:
+            handle = handle.flatten()
+            if (number := _find_wire(handle, wire)) is None:
+                raise InputError(f"no wire or output is named {shown(wire)}")
+        return self._graft(handle, [number], as_circuit(body), operands)
+
+    def replace_all(
+        self, gate: str, body: Source, *, operands: Sequence[int] | None = None
+    ) -> Circuit:
+        """The same for every gate of a kind, such as "xor". Subcircuits are expanded first."""
+        handle = self._handle.flatten()
+        numbers = [number for number, (_, kind) in enumerate(handle.wires()) if kind == gate]
+        if not numbers:
+            raise InputError(f"the circuit has no {shown(gate)} gate")
+        return self._graft(handle, numbers, as_circuit(body), operands)
+
+    def _graft(
+        self, handle: _core.Circuit, wires: list[int], body: Circuit, operands: Sequence[int] | None
+    ) -> Circuit:
+        return self._changed(handle.replace(wires, body._name, body._handle, operands=operands))
+
+    def _changed(self, handle: _core.Circuit) -> Circuit:
+        """Other gates between the same ports, to be called in the same way."""
+        result = Circuit(handle, self._name)
+        result._parameters, result._result = self._parameters, self._result
+        return result
 
     def save(self, path: PathLike) -> None:
         """Writes the circuit as `.circ` text, which `str` also gives."""
@@ -117,6 +152,16 @@ class Circuit:
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"_name": self._name, "_parameters": self._parameters, "_result": self._result}
         return parse, (str(self),), state
+
+
+def _find_wire(circuit: _core.Circuit, name: str) -> int | None:
+    """By its own name, else as an output, else as circuit text calls a wire with no name."""
+    outputs = zip(circuit.outputs(), circuit.output_wires(), strict=True)
+    names = [own for own, _ in circuit.wires()]
+    numbers = {f"%{number}": number for number, own in enumerate(names) if not own}
+    numbers |= {port: number for (port, _), number in outputs}
+    numbers |= {own: number for number, own in enumerate(names) if own}
+    return numbers.get(name)
 
 
 def parse(text: str) -> Circuit:

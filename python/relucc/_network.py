@@ -23,6 +23,7 @@ from ._ports import (
     assignments,
     count_columns,
     list_ports,
+    named_columns,
     one_input,
     pack,
     to_batch,
@@ -150,6 +151,7 @@ class Network:
             raise InputError("give real or round, not both")
         handling = "real" if real else "round" if round else "checked"
         strict = handling == "checked" and not self._handle.restores()
+        inputs = named_columns(self.inputs, inputs)
         by_name = isinstance(inputs, Mapping)
         if by_name:
             batch, single = pack(self.inputs, inputs, strict=strict)
@@ -164,7 +166,7 @@ class Network:
 
     def pack(self, values: Mapping[str, Any] | None = None, /, **ports: Any) -> Array:
         """The [samples, columns] array for input ports by name, as other frameworks take it."""
-        given = one_input(values, ports)
+        given = named_columns(self.inputs, one_input(values, ports))
         if not isinstance(given, Mapping):
             raise InputError(f"expected ports by name, as keywords or a dict, not {shown(given)}")
         return pack(self.inputs, given)[0]
@@ -235,6 +237,7 @@ class Network:
         return result[0] if single else result
 
     def _doubles(self, given: Any) -> tuple[Array, bool]:
+        given = named_columns(self.inputs, given)
         if not isinstance(given, Mapping):
             return to_doubles(given, count_columns(self.inputs))
         batch, single = pack(self.inputs, given, strict=not self._handle.restores())

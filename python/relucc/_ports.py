@@ -228,6 +228,17 @@ def one_input(inputs: Any, ports: Mapping[str, Any]) -> Any:
     return {**inputs, **ports}
 
 
+def named_columns(ports: Sequence[Port], given: Any) -> Any:
+    """A dict for a data frame or record array whose columns name ports, so order cannot mislead."""
+    if isinstance(given, np.ndarray):
+        names = given.dtype.names or ()
+    else:
+        names = given.keys() if hasattr(given, "keys") and not isinstance(given, Mapping) else ()
+    if len(names) == 0 or {port.name for port in ports}.isdisjoint(names):
+        return given
+    return {name: given[name] for name in names}
+
+
 def assignments(values: Any) -> list[str]:
     """A mapping's items, as the "name=value" texts that the library reads."""
     if not isinstance(values, Mapping):

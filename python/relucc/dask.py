@@ -107,7 +107,8 @@ def verify(
     ahead = 8 * max(1, sum(client.nthreads().values()))
     count = min(total, shards or max(ahead, total // _MOST_INPUTS_IN_A_SHARD))
     bounds = (total * shard // count for shard in range(count + 1))
-    pair = client.submit(pickle.loads, pickle.dumps((network, circuit)))
+    # Without the classes of a traced function's result, which workers may be unable to import.
+    pair = client.submit(pickle.loads, pickle.dumps((network, Circuit(circuit._handle))))
     futures = (
         client.submit(_test_shard, pair, first, end - first)
         for first, end in itertools.pairwise(bounds)

@@ -70,7 +70,7 @@ def tsp(
 ) -> Circuit:
     """The length of the shortest `tour`. Inputs and options are those of `apsp`."""
     options = {"fraction": fraction, "directed": directed, "missing": missing}
-    handle = _core.travelling_salesperson(vertices=cities, max_weight=max_weight, **options)
+    handle = _core.travelling_salesperson(cities=cities, max_weight=max_weight, **options)
     return Circuit(handle, "tsp")
 
 

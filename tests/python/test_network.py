@@ -1,5 +1,6 @@
 """Compiling, running, saving and loading."""
 
+import ast
 import copy
 import pickle
 import signal
@@ -127,6 +128,25 @@ def test_arrays_of_any_type_and_layout_agree_with_the_interpreter(adder, adder_n
         assert np.array_equal(outputs, wanted)
 
 
+def test_named_columns_are_matched_by_name_and_not_by_place():
+    class Frame:
+        """As much of a pandas DataFrame as matters."""
+
+        def keys(self):
+            return ["b", "a"]
+
+        def __getitem__(self, name):
+            return records[name]
+
+        def __array__(self, dtype=None, copy=None):
+            return np.array([[1, 5]])
+
+    records = np.array([(1, 5)], [("b", "i4"), ("a", "i4")])
+    circuit = relucc.circuit(lambda a, b: {"y": a - b}, a=num(0, 9), b=num(0, 9))
+    for function in (circuit, relucc.compile(circuit)):
+        assert function(records)["y"].tolist() == function(Frame())["y"].tolist() == [4]
+
+
 def test_a_bad_sample_names_its_row_and_port(adder_net):
     inputs = random_bits(adder_net, 1000)
     inputs[777, 9] = 2
@@ -252,6 +272,20 @@ def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c():
 def test_the_package_needs_only_numpy():
     code = "import sys, relucc; print({'torch', 'scipy', 'dask', 'onnx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_stub_declares_just_what_the_extension_has():
+    def declared(node):
+        return {each.name: each for each in node.body if hasattr(each, "name")}
+
+    def callables(owner):
+        return {name for name in dir(owner) if name[0] != "_" and callable(getattr(owner, name))}
+
+    stub = declared(ast.parse((ROOT / "python" / "relucc" / "_core.pyi").read_text()))
+    assert stub.keys() == callables(relucc._core)
+    for name, node in stub.items():
+        if isinstance(node, ast.ClassDef):
+            assert declared(node).keys() == callables(getattr(relucc._core, name))
 
 
 def test_the_command_has_the_programs_exit_statuses(tmp_path):
