@@ -69,6 +69,22 @@ TEST(NetworkFile, OpensWhatVersionOneWrote) {
   EXPECT_TRUE(computes(network, parse_circuit(read_file(folder / "mixed.circ")), 512));
 }
 
+TEST(NetworkFile, KeepsTheNumbersOfVersionOnesGates) {
+  // The packed circuit names a gate by its row in the table, so new gates go at the end.
+  std::string names;
+  for (const GateDefinition& row : gate_definitions()) {
+    names += std::string(row.name) + " ";
+  }
+  EXPECT_THAT(names,
+              ::testing::StartsWith(
+                  "input const identity mux call result table eq ne lt le gt ge not and or xor "
+                  "nand nor imply equal lshift rshift add sub neg mul div rem majority parity "
+                  "slice concat decode encode to_twos from_twos signed_add signed_lt signed_le "
+                  "sign_extend abs relu min max median floor ceil whole fraction mod2 reciprocal "
+                  "exp log affine convert at_least above at_most below in_closed in_half_open "
+                  "in_left_open in_open outside is_point forall exists "));
+}
+
 TEST(NetworkFile, LoadsAsUncertifiedOnceEdited) {
   const std::string bytes = adder_bytes();
   EXPECT_TRUE(parse_network(bytes).certified);

@@ -67,7 +67,7 @@ class LongDivision {
     ++taken_;
     for (Affine& limb : remainder_) {
       const Affine doubled = 2 * limb + carry;
-      carry = nonnegative(*context_, doubled - base(), base());
+      carry = nonnegative(*context_, limb - base() / 2, base());
       limb = context_->between(doubled - base() * carry, 0, base() - 1);
     }
   }
