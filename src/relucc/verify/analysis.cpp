@@ -6,6 +6,8 @@
 
 #include "relucc/verify/cases.hpp"
 #include "relucc/verify/cut.hpp"
+#include "relucc/verify/forms.hpp"
+#include "relucc/verify/polynomial.hpp"
 
 namespace relucc::verification {
 namespace {
@@ -85,7 +87,7 @@ bool Analysis::examine(const Effort& effort) {
     if (prove_on_small_cut(step, claim)) {
       return true;
     }
-    prove_sides_by_cases(step, claim);
+    tighten(step, claim);
   } catch (const InexactError&) {  // NOLINT(bugprone-empty-catch): bits reach further than doubles
   }
   if (holds()) {
@@ -122,7 +124,8 @@ bool Analysis::prove_on_small_cut(std::uint32_t step, const Range& claim) {
   return true;
 }
 
-void Analysis::prove_sides_by_cases(std::uint32_t step, const Range& claim) {
+// The methods for numbers of any width, cheapest first.
+void Analysis::tighten(std::uint32_t step, const Range& claim) {
   const Affine form = form_of(facts.program, step);
   const std::uint32_t gate = facts.program.steps.gate[step];
   Range& known = facts.known[step];
@@ -133,11 +136,36 @@ void Analysis::prove_sides_by_cases(std::uint32_t step, const Range& claim) {
   if (known.low < claim.low && prove_by_cases(facts, claim.low - form, gate)) {
     known = intersection(known, {claim.low, infinity, known.exponent});
   }
+  if (lies_within(known, claim) || is_two_valued(claim)) {
+    return;
+  }
+  const Range goal = unproved_part(claim, known);
+  known = intersection(known, bound_by_remainders(facts, form, goal));
+  if (!lies_within(known, claim)) {
+    Polynomial polynomial(facts, deadline);
+    polynomial.add(Dyadic(1), {}, form);
+    known = intersection(known, std::move(polynomial).bound(goal));
+  }
 }
 
 void Analysis::settle(std::uint32_t step, const Effort& effort) {
   if (is_two_valued(facts.value(step))) {
     sweeper.settle(valuation.is_high(step), effort);
+  }
+}
+
+void Analysis::settle_digits(std::uint32_t step, const Effort& effort) {
+  const Range range = facts.value(step);
+  if (facts.program.steps.kind[step] == StepKind::relu || is_two_valued(range)) {
+    settle(step, effort);
+    return;
+  }
+  const Sum value = gathered(graph, valuation.value(step));
+  if (value.size() > width_of(range) + 1 && !lies_within(reach(value), range)) {
+    valuation.assign(step, from_bits(to_bits(graph, value, range), range));
+  }
+  for (const Weighted& term : valuation.value(step)) {
+    sweeper.settle(term.literal, effort);
   }
 }
 

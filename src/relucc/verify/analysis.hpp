@@ -38,6 +38,8 @@ struct Analysis {
   void accept();
   /// If the step has two values, merges it with an earlier node that is the same function.
   void settle(std::uint32_t step, const Effort& effort);
+  /// The same for each binary digit of a sum too.
+  void settle_digits(std::uint32_t step, const Effort& effort);
   /// For a ReLU with no useful claim: finds whether it has only a few values, and settles each.
   void discover(std::uint32_t step);
 
@@ -52,7 +54,7 @@ struct Analysis {
 
  private:
   bool prove_on_small_cut(std::uint32_t step, const Range& claim);
-  void prove_sides_by_cases(std::uint32_t step, const Range& claim);
+  void tighten(std::uint32_t step, const Range& claim);
 };
 
 /// New inputs of the graph, and a number that takes every value of the range and no other: so many

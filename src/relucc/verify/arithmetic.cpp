@@ -166,6 +166,18 @@ Range reach(const Sum& sum) {
   return range;
 }
 
+// Weights are made positive first, so that gating a binary number gives its partial products.
+Sum gated(Graph& graph, Literal gate, const Sum& sum) {
+  Sum result;
+  for (const auto& [literal, weight] : sum) {
+    result.push_back({graph.both(gate, literal ^ (weight < 0)), std::abs(weight)});
+    if (weight < 0) {
+      result.push_back({gate, weight});
+    }
+  }
+  return gathered(graph, result);
+}
+
 Bits add_columns(Graph& graph, std::vector<Bits> columns) {
   Bits result;
   for (std::size_t place = 0; place < columns.size(); ++place) {

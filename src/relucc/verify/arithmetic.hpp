@@ -31,6 +31,9 @@ void add_scaled(Sum& sum, double scale, const Sum& other);
 /// A range that holds it, whatever its literals are.
 [[nodiscard]] Range reach(const Sum& sum);
 
+/// The number where the gate is true, and zero elsewhere.
+[[nodiscard]] Sum gated(Graph& graph, Literal gate, const Sum& sum);
+
 /// Σ 2^i · (how many literals of column i are true), modulo 2^(number of columns).
 [[nodiscard]] Bits add_columns(Graph& graph, std::vector<Bits> columns);
 

@@ -37,8 +37,6 @@ struct Blasted {
 
 /// `b` where the selector is true. The words are equally wide.
 [[nodiscard]] Bits select_word(Graph& graph, Literal selector, const Bits& a, const Bits& b);
-/// Modulo 2^width.
-[[nodiscard]] Bits multiply_words(Graph& graph, const Bits& a, const Bits& b, std::size_t width);
 /// Each as wide as `a`. Dividing by zero gives all ones, and leaves `a`.
 struct Division {
   Bits quotient;

@@ -113,6 +113,14 @@ class NumberLogic {
     return regridded({negative, negate_where(graph_, negative, bits), range.exponent}, exponent);
   }
 
+  /// With no more digits than its type needs.
+  Signed split(const Blasted& operand) {
+    const Range& range = operand.type.range();
+    Signed number = split(operand.column(), range.exponent);
+    number.size.resize(width_of({0, range.magnitude(), range.exponent}));
+    return number;
+  }
+
   Sum joined(Signed number) {
     number.size.push_back(never);
     return from_bits(negate_where(graph_, number.negative, number.size), {-1, 0, number.exponent});
@@ -166,11 +174,15 @@ class NumberLogic {
   }
 
   Sum product() {
-    const Signed a = split(operands_[0].column(), operands_[0].type.range().exponent);
-    const Signed b = split(operands_[1].column(), operands_[1].type.range().exponent);
+    const Signed a = split(operands_[0]);
+    const Signed b = split(operands_[1]);
     const std::size_t width = a.size.size() + b.size.size();
-    Signed whole{graph_.differ(a.negative, b.negative),
-                 multiply_words(graph_, a.size, b.size, width), a.exponent + b.exponent};
+    Sum partial_products;
+    for (int place = 0; const Literal digit : a.size) {
+      add_scaled(partial_products, 1, gated(graph_, digit, from_unsigned(b.size, place++)));
+    }
+    Signed whole{graph_.differ(a.negative, b.negative), digits(graph_, partial_products, 0, width),
+                 a.exponent + b.exponent};
     if (gate_.type.kind() != TypeKind::fixed) {
       return joined(std::move(whole));
     }

@@ -37,6 +37,18 @@ Bits add_words(Graph& graph, const std::vector<Bits>& words, Literal carry = nev
   return add_columns(graph, std::move(columns));
 }
 
+/// Modulo 2^width.
+Bits multiply_words(Graph& graph, const Bits& a, const Bits& b, std::size_t width) {
+  std::vector<Bits> columns(width);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t j = 0; a[i] != never && j < b.size() && i + j < width; ++j) {
+      graph.tick();
+      columns[i + j].push_back(graph.both(a[i], b[j]));
+    }
+  }
+  return add_columns(graph, std::move(columns));
+}
+
 Literal is_less(Graph& graph, const Bits& a, const Bits& b) {
   Literal less = never;
   for (std::size_t place = 0; place < a.size(); ++place) {
@@ -139,17 +151,6 @@ Bits select_word(Graph& graph, Literal selector, const Bits& a, const Bits& b) {
     result[place] = graph.select(selector, a[place], b[place]);
   }
   return result;
-}
-
-Bits multiply_words(Graph& graph, const Bits& a, const Bits& b, std::size_t width) {
-  std::vector<Bits> columns(width);
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    for (std::size_t j = 0; a[i] != never && j < b.size() && i + j < width; ++j) {
-      graph.tick();
-      columns[i + j].push_back(graph.both(a[i], b[j]));
-    }
-  }
-  return add_columns(graph, std::move(columns));
 }
 
 Division divide_words(Graph& graph, const Bits& a, Bits b) {

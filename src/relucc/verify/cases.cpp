@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "relucc/verify/forms.hpp"
+
 namespace relucc::verification {
 namespace {
 
@@ -17,11 +19,6 @@ struct Case {
   Affine goal;
   std::vector<Affine> conditions;
 };
-
-double weight_of(const Affine& form, std::uint32_t step) {
-  const auto found = std::ranges::lower_bound(form.terms(), step, {}, &Term::source);
-  return found != form.terms().end() && found->source == step ? found->weight : 0;
-}
 
 /// The positive multiples of the condition that would cancel a term of the form.
 std::vector<double> cancelling_multiples(const Affine& form, const Affine& condition) {
@@ -111,7 +108,7 @@ void split_case(const Facts& facts, const Case& task, std::uint32_t step, std::u
   }
   const Affine form = form_of(facts.program, step);
   const Range& known = facts.known[step];
-  if (steps.kind[step] == StepKind::sum || known.low >= 0) {
+  if (facts.is_linear(step)) {
     open.push_back(replaced(task, step, form));
     return;
   }
@@ -131,65 +128,6 @@ void split_case(const Facts& facts, const Case& task, std::uint32_t step, std::u
 }
 
 }  // namespace
-
-Affine form_of(const Program& program, std::uint32_t step) {
-  return {program.terms(step), program.steps.form.bias[step]};
-}
-
-Range interval_of(const Facts& facts, const Affine& form) {
-  Range range = point_range(form.bias());
-  for (const Term& term : form.terms()) {
-    add_scaled(range, term.weight, facts.value(term.source));
-  }
-  return range;
-}
-
-Affine substituted(Affine form, std::uint32_t step, const Affine& value) {
-  if (const double weight = weight_of(form, step); weight != 0) {
-    form.add(Affine::of(step), -weight).add(value, weight);
-  }
-  return form;
-}
-
-Range bound_along_line(const Facts& facts, const Affine& form) {
-  const Steps& steps = facts.program.steps;
-  if (form.is_constant() || form.terms().size() > 4096 ||
-      steps.kind[form.terms().back().source] != StepKind::relu) {
-    return any_range;
-  }
-  // The line is t, the form of the last ReLU. Each ramp is relu(t - corner).
-  const std::uint32_t last = form.terms().back().source;
-  const Affine line = form_of(facts.program, last);
-  const Range& span = facts.known[last];
-  std::vector<std::pair<double, double>> ramps;
-  std::vector<double> points{span.low, span.high};
-  std::vector<Term> others;
-  for (const Term& term : form.terms()) {
-    if (steps.kind[term.source] != StepKind::relu ||
-        !std::ranges::equal(steps.form.sources(term.source), steps.form.sources(last)) ||
-        !std::ranges::equal(steps.form.weights(term.source), steps.form.weights(last))) {
-      others.push_back(term);
-      continue;
-    }
-    const double corner = exact_sum(line.bias(), -steps.form.bias[term.source]);
-    ramps.emplace_back(corner, term.weight);
-    points.push_back(std::clamp(floor_to_grid(corner, span.exponent), span.low, span.high));
-    points.push_back(std::clamp(ceil_to_grid(corner, span.exponent), span.low, span.high));
-  }
-  Affine rest(std::move(others), form.bias());
-  const double slope =
-      line.is_constant() ? 0 : weight_of(rest, line.terms()[0].source) / line.terms()[0].weight;
-  Range range{infinity, -infinity, no_grid};
-  for (const double point : points) {
-    double value = exact_product(slope, point);
-    for (const auto& [corner, weight] : ramps) {
-      value = exact_sum(value, exact_product(weight, std::max(exact_sum(point, -corner), 0.0)));
-    }
-    range = {std::min(range.low, value), std::max(range.high, value), no_grid};
-  }
-  add_scaled(range, 1, interval_of(facts, rest.add(line, -slope)));
-  return range;
-}
 
 bool prove_by_cases(const Facts& facts, const Affine& form, std::uint32_t gate) {
   constexpr int most_cases = 64;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "relucc/verify/cases.hpp"
+#include "relucc/verify/forms.hpp"
 #include "relucc/verify/lemma.hpp"
 
 namespace relucc::verification {
@@ -26,7 +26,7 @@ std::optional<std::vector<Affine>> as_minimum(const Facts& facts, const Affine& 
       continue;
     }
     const auto [step, weight] = form.terms().back();
-    if (program.steps.kind[step] == StepKind::relu && facts.known[step].low < 0) {
+    if (!facts.is_linear(step)) {
       if (weight > 0 || linear.size() > program.steps.size()) {
         return std::nullopt;
       }

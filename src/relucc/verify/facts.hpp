@@ -31,6 +31,11 @@ struct Facts {
     return range;
   }
 
+  /// Whether no ReLU comes between the step's form and its value.
+  [[nodiscard]] bool is_linear(std::uint32_t step) const {
+    return program.steps.kind[step] != StepKind::relu || known[step].low >= 0;
+  }
+
   /// Holds the step's form, by interval arithmetic alone.
   [[nodiscard]] Range interval(std::uint32_t step) const {
     const Rows& form = program.steps.form;

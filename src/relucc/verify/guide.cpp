@@ -1,11 +1,10 @@
 #include "relucc/verify/guide.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <tuple>
 #include <utility>
 
+#include "relucc/verify/lemma_writer.hpp"
 #include "relucc/verify/rows.hpp"
 
 namespace relucc::verification {
@@ -15,6 +14,7 @@ namespace {
 bool calls_for_lemma(const Circuit& circuit, Wire wire) {
   switch (circuit.kind(wire)) {
     case GateKind::input:
+      return !circuit.type(wire).is_bits();
     case GateKind::constant:
       return false;
     case GateKind::add:
@@ -34,87 +34,6 @@ bool calls_for_lemma(const Circuit& circuit, Wire wire) {
 std::uint32_t time_after(const Reading& reading) {
   return reading.step == no_step ? 0 : reading.step + 1;
 }
-
-/// Copies the steps between a gate's operands and its results into a lemma.
-class LemmaWriter {
- public:
-  LemmaWriter(const Facts& facts, const Gate& gate) : facts_(facts) {
-    lemma_.gate = {gate.kind, gate.type, {}, gate.parameters};
-  }
-
-  void add_operand(const Type& type) { lemma_.operand_types.push_back(type); }
-
-  /// A column that is tied to nothing gets an input that no step reads, which stands for any value.
-  void add_column(const std::optional<Reading>& tied) {
-    const Range& range = lemma_.operand_types.back().range();
-    if (!tied || time_after(*tied) > facts_.known.size() ||
-        !lies_within(facts_.value(*tied), range)) {
-      lemma_.operands.push_back({lemma_.program.add_input(range)});
-      return;
-    }
-    if (tied->step != no_step && !copies_.contains(tied->step)) {
-      copies_[tied->step] = lemma_.program.add_input(facts_.value(tied->step));
-    }
-    lemma_.operands.push_back(copied(*tied));
-  }
-
-  /// False if the results depend on more than the operands.
-  bool add_results(std::span<const WireRecord> labels) {
-    const Steps& steps = facts_.program.steps;
-    const std::uint32_t earliest = copies_.empty() ? 0 : copies_.begin()->first;
-    std::set<std::uint32_t> waiting;
-    for (const WireRecord& label : labels) {
-      waiting.insert(label.value.step);
-    }
-    waiting.erase(no_step);
-    std::size_t foreign = 0;
-    while (!waiting.empty()) {
-      const std::uint32_t step = waiting.extract(std::prev(waiting.end())).value();
-      if (copies_.contains(step)) {
-        continue;
-      }
-      foreign += steps.gate[step] == labels[0].gate ? 0 : 1;
-      if (step < facts_.program.inputs || step < earliest || foreign > most_foreign_steps) {
-        return false;
-      }
-      inner_.push_back(step);
-      waiting.insert(steps.form.sources(step).begin(), steps.form.sources(step).end());
-    }
-    std::ranges::reverse(inner_);
-    for (const std::uint32_t step : inner_) {
-      std::vector<Term> terms = facts_.program.terms(step);
-      for (Term& term : terms) {
-        term.source = copies_.at(term.source);
-      }
-      copies_[step] =
-          lemma_.program.add(steps.kind[step], terms, steps.form.bias[step], steps.range[step]);
-    }
-    for (const WireRecord& label : labels) {
-      const Affine form = copied(label.value).form();
-      lemma_.program.outputs.push_back(
-          lemma_.program.add(StepKind::sum, form.terms(), form.bias(), lemma_.gate.type.range()));
-      lemma_.result_columns.push_back(label.column);
-    }
-    return true;
-  }
-
-  [[nodiscard]] const Lemma& lemma() const { return lemma_; }
-  [[nodiscard]] const std::vector<std::uint32_t>& inner() const { return inner_; }
-
- private:
-  /// Gates share equal steps, but a search that meets this many has lost its way.
-  static constexpr std::size_t most_foreign_steps = 1 << 14;
-
-  [[nodiscard]] Reading copied(Reading reading) const {
-    reading.step = reading.step == no_step ? no_step : copies_.at(reading.step);
-    return reading;
-  }
-
-  const Facts& facts_;
-  Lemma lemma_;
-  std::map<std::uint32_t, std::uint32_t> copies_;
-  std::vector<std::uint32_t> inner_;
-};
 
 /// The earlier column that this one is or negates, for gates that only move bits.
 std::optional<std::pair<Wire, std::size_t>> moved_from(const Circuit& circuit, Wire wire,
@@ -283,7 +202,15 @@ void Guide::try_label(const WireRecord& label) {
 }
 
 void Guide::try_lemma(std::span<const WireRecord> labels) {
-  const Gate gate = circuit_.gate(wire_at(labels[0].gate));
+  const Wire wire = wire_at(labels[0].gate);
+  Gate gate = circuit_.gate(wire);
+  // The label of an input names its restored value, if it is not the input itself.
+  if (gate.kind == GateKind::input) {
+    if (tied(wire, 0) == labels[0].value) {
+      return;
+    }
+    gate = {GateKind::identity, gate.type, {&wire, 1}, {}};
+  }
   LemmaWriter writer(analysis_.facts, gate);
   for (const Wire operand : gate.operands) {
     writer.add_operand(circuit_.type(operand));
@@ -295,7 +222,7 @@ void Guide::try_lemma(std::span<const WireRecord> labels) {
     return;
   }
   ++lemmas_;
-  for (const std::uint32_t step : writer.inner()) {
+  for (const std::uint32_t step : writer.covered()) {
     covered_[step] = true;
   }
   for (const WireRecord& label : labels) {

@@ -140,7 +140,7 @@ bool holds_as_logic(const Lemma& lemma, const Effort& effort, Deadline& deadline
     if (!analysis.examine(effort)) {
       return false;
     }
-    analysis.settle(analysis.next() - 1, effort::light);
+    analysis.settle_digits(analysis.next() - 1, effort::light);
   }
   // The outputs' claims put them within the type, where bits tell values apart.
   for (std::size_t result = 0; result < lemma.result_columns.size(); ++result) {
@@ -188,14 +188,14 @@ bool LemmaProver::prove_afresh(const Lemma& lemma) {
   const bool is_table = kind == GateKind::table || kind == GateKind::exp || kind == GateKind::log;
   const bool is_nonlinear = kind == GateKind::mul || kind == GateKind::div ||
                             kind == GateKind::rem || kind == GateKind::reciprocal;
-  const bool is_cheap = seconds < (is_table || is_nonlinear ? 30 : 0.05);
+  const bool is_cheap = seconds < (is_table ? 30 : (is_nonlinear || kind == GateKind::identity ? 1 : 0.05));
   if (!is_table && attempt([&] { return holds_by_reasoning(lemma, deadline_); })) {
     return true;
   }
   if (is_cheap) {
     return attempt(enumerate);
   }
-  const Effort& effort = seconds < 2 ? effort::light : effort::firm;
+  const Effort& effort = seconds < 10 ? effort::light : effort::firm;
   return attempt([&] { return holds_as_logic(lemma, effort, deadline_); }) ||
          (seconds < 300 && attempt(enumerate));
 }

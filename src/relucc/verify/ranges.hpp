@@ -30,6 +30,18 @@ inline void add_scaled(Range& sum, double weight, const Range& range) {
   sum.exponent = exponent < no_grid / 2 ? no_grid : std::min(sum.exponent, exponent);
 }
 
+/// Holds a · b.
+[[nodiscard]] inline Range product_range(const Range& a, const Range& b) {
+  Range range{infinity, -infinity, std::clamp(a.exponent + b.exponent, no_grid, coarsest_exponent)};
+  for (const double x : {a.low, a.high}) {
+    for (const double y : {b.low, b.high}) {
+      range.low = std::min(range.low, product_down(x, y));
+      range.high = std::max(range.high, product_up(x, y));
+    }
+  }
+  return range;
+}
+
 /// The values in both, with the ends moved onto the grid.
 [[nodiscard]] inline Range intersection(const Range& a, const Range& b) {
   const int exponent = std::min(std::max(a.exponent, b.exponent), coarsest_exponent);

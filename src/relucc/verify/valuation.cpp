@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "relucc/verify/forms.hpp"
+
 namespace relucc::verification {
 namespace {
 
@@ -195,9 +197,15 @@ void Valuation::build_value(std::uint32_t step) {
     build_bit(step);
   } else if (need({step, true})) {
     const Sum form = gathered(graph_, forms_.at(step));
-    const bool linear =
-        facts_.program.steps.kind[step] == StepKind::sum || facts_.known[step].low >= 0;
-    assign(step, compacted(linear ? form : rectify(form, facts_.known[step]), range));
+    const bool is_linear = facts_.is_linear(step);
+    const std::optional<Gating> gating =
+        is_linear ? std::nullopt : as_gating(facts_, form_of(facts_.program, step));
+    if (!gating) {
+      assign(step, compacted(is_linear ? form : rectify(form, facts_.known[step]), range));
+    } else if (need({gating->step, false})) {
+      const Literal is_high = at_least(graph_, *values_[gating->step], facts_.value(gating->step).high);
+      assign(step, compacted(gated(graph_, is_high ^ (gating->on < gating->off), form), range));
+    }
   }
 }
 
