@@ -88,7 +88,8 @@ bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline
     polynomial.add(signed_power(-1, place), {}, Affine::of(lemma.program.outputs[place]));
   }
   const bool wraps = lemma.gate.type.is_bits();
-  return std::move(polynomial).vanishes(wraps ? std::optional(static_cast<int>(results)) : std::nullopt);
+  return std::move(polynomial)
+      .vanishes(wraps ? std::optional(static_cast<int>(results)) : std::nullopt);
 }
 
 }  // namespace relucc::verification

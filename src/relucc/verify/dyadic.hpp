@@ -17,6 +17,9 @@ namespace relucc::verification {
 /// mantissa · 2^exponent, with the mantissa odd unless it is zero.
 class Dyadic {
  public:
+  /// Past this extent, `add` throws InputError.
+  static constexpr int widest = 1 << 16;
+
   /// value · 2^shift.
   explicit Dyadic(double value = 0, int shift = 0) {
     if (value != 0) {
@@ -42,12 +45,14 @@ class Dyadic {
     const auto zeros = static_cast<int>(lsb(abs(mantissa_)));
     mantissa_ = (abs(mantissa_) >> zeros) * sign();
     exponent_ = finer + zeros;
-    if (width() + std::abs(exponent_) > widest) {
+    if (extent() > widest) {
       throw InputError(fmt::format("a sum in the network needs more than {} bits", widest));
     }
   }
 
   [[nodiscard]] int sign() const { return mantissa_.sign(); }
+  /// At least the number of binary digits that writing it out would take.
+  [[nodiscard]] int extent() const { return width() + std::abs(exponent_); }
 
   [[nodiscard]] bool is_multiple_of_power(int exponent) const {
     return sign() == 0 || exponent_ >= exponent;
@@ -83,8 +88,6 @@ class Dyadic {
   }
 
  private:
-  static constexpr int widest = 1 << 16;
-
   static Big scaled(const Big& value, int shift) { return (abs(value) << shift) * value.sign(); }
   [[nodiscard]] int width() const {
     return sign() == 0 ? 0 : static_cast<int>(msb(abs(mantissa_))) + 1;

@@ -188,7 +188,8 @@ bool LemmaProver::prove_afresh(const Lemma& lemma) {
   const bool is_table = kind == GateKind::table || kind == GateKind::exp || kind == GateKind::log;
   const bool is_nonlinear = kind == GateKind::mul || kind == GateKind::div ||
                             kind == GateKind::rem || kind == GateKind::reciprocal;
-  const bool is_cheap = seconds < (is_table ? 30 : (is_nonlinear || kind == GateKind::identity ? 1 : 0.05));
+  const bool is_cheap =
+      seconds < (is_table ? 30 : (is_nonlinear || kind == GateKind::identity ? 1 : 0.05));
   if (!is_table && attempt([&] { return holds_by_reasoning(lemma, deadline_); })) {
     return true;
   }

@@ -61,15 +61,25 @@ Range Polynomial::interval(const Monomial& monomial) const {
 }
 
 bool Polynomial::vanishes(std::optional<int> places) && {
+  const auto drops = [&](const Dyadic& coefficient, int exponent) {
+    return coefficient.sign() == 0 ||
+           (places && coefficient.is_multiple_of_power(*places - exponent));
+  };
   while (!terms_.empty()) {
     const auto term = terms_.extract(terms_.begin());
-    const bool is_whole =
-        places && term.mapped().is_multiple_of_power(*places - interval(term.key()).exponent);
-    if (!is_whole && !open_latest(term.mapped(), term.key())) {
+    if (!drops(term.mapped(), interval(term.key()).exponent) &&
+        !open_latest(term.mapped(), term.key())) {
       return false;
     }
   }
-  return std::ranges::all_of(ramps_, [](const auto& ramp) { return ramp.second.sign() == 0; });
+  return std::ranges::all_of(ramps_, [&](const auto& entry) {
+    const auto& [monomial, ramp] = entry.first;
+    Range form = point_range(0);
+    for (const auto& [source, weight] : ramp) {
+      add_scaled(form, weight, source == no_step ? point_range(1) : facts_.value(source));
+    }
+    return drops(entry.second, interval(monomial).exponent + form.exponent);
+  });
 }
 
 Range Polynomial::bound(const Range& goal) && {
@@ -100,7 +110,8 @@ Range Polynomial::bound(const Range& goal) && {
 
 bool Polynomial::open_latest(const Dyadic& coefficient, const Monomial& monomial) {
   deadline_.tick();
-  if (monomial.empty() || monomial.size() > highest_degree || terms_.size() > most_monomials) {
+  if (monomial.empty() || monomial.size() > highest_degree || terms_.size() > most_monomials ||
+      coefficient.extent() > Dyadic::widest / 2) {
     return false;
   }
   const std::uint32_t step = monomial[0];

@@ -203,7 +203,8 @@ void Valuation::build_value(std::uint32_t step) {
     if (!gating) {
       assign(step, compacted(is_linear ? form : rectify(form, facts_.known[step]), range));
     } else if (need({gating->step, false})) {
-      const Literal is_high = at_least(graph_, *values_[gating->step], facts_.value(gating->step).high);
+      const Literal is_high =
+          at_least(graph_, *values_[gating->step], facts_.value(gating->step).high);
       assign(step, compacted(gated(graph_, is_high ^ (gating->on < gating->off), form), range));
     }
   }
