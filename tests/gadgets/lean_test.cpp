@@ -7,6 +7,7 @@
 #include "relucc/driver/compile.hpp"
 #include "relucc/network/certificate.hpp"
 #include "support/circuits.hpp"
+#include "support/proofs.hpp"
 
 namespace relucc::testing {
 namespace {
@@ -177,10 +178,11 @@ TEST(LeanGates, OnBitsCompileForEveryFormat) {
 TEST(LeanGates, ComposeInRandomCircuits) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    expect_exact(
-        random_typed(seed),
-        {.optimize = every_mode[seed % 3], .layout = seed % 2 == 0 ? Layout::dag : Layout::mlp},
-        256);
+    const Circuit circuit = seed % 5 == 0 ? random_logic(seed) : random_typed(seed);
+    const CompileOptions options{.optimize = every_mode[seed % 3],
+                                 .layout = seed % 2 == 0 ? Layout::dag : Layout::mlp};
+    expect_exact(circuit, options, 256);
+    EXPECT_TRUE(proves(compile(circuit, options), circuit));
   }
 }
 
