@@ -44,7 +44,8 @@ class BatchReader {
   [[nodiscard]] virtual std::size_t bytes_per_sample() const = 0;
   /// The next samples, at most `most`; none at the end.
   virtual void read(std::size_t most, Chunk& chunk) = 0;
-  /// The evaluator's complaint about a row of the chunk, with its place in the file.
+  /// The evaluator's complaint about a row of the chunk, with its place in the file. This and
+  /// `samples` may be called while another thread reads.
   [[nodiscard]] virtual InputError locate(const Chunk& chunk, const SampleError& error) const = 0;
 };
 

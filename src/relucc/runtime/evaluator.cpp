@@ -6,7 +6,6 @@
 #include <array>
 #include <mutex>
 #include <string_view>
-#include <thread>
 #include <variant>
 
 #include "relucc/network/certificate.hpp"
@@ -44,13 +43,10 @@ bool hold_only_bits(std::span<const Port> ports) {
   return std::ranges::all_of(ports, [](const Port& port) { return port.type.is_bits(); });
 }
 
-/// Wide slots spread the cost of each instruction over more samples; narrow ones stay in the cache.
 std::size_t slot_bytes(std::size_t slots) {
-  // Not a power of two, or the slots that a transposition walks across would share cache sets.
-  constexpr std::size_t best_bytes = 768;
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
   return std::clamp(most_bytes / (slots + 1) / slot_alignment * slot_alignment, slot_alignment,
-                    best_bytes);
+                    best_slot_bytes);
 }
 
 template <typename Lane>
@@ -68,7 +64,7 @@ std::size_t useful_threads(const Program<Lane>& program, std::size_t samples, st
   if (most <= 1) {
     return 1;
   }
-  return std::clamp<std::size_t>(asked != 0 ? asked : std::thread::hardware_concurrency(), 1, most);
+  return std::min(thread_count(asked), most);
 }
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
@@ -141,8 +137,10 @@ class Evaluator::State {
   void run_tiles(const Program<Lane>& program, const Batch& batch, std::span<Output> outputs,
                  const RunOptions& options) const {
     const std::size_t threads = useful_threads(program, batch.samples, options.threads);
-    const std::size_t width = std::min(slot_bytes(program.slot_count) / sizeof(Lane),
-                                       Tile<Lane>::width_for(divide_up(batch.samples, threads)));
+    // Tiles are narrowed until each thread has as many.
+    const std::size_t widest = slot_bytes(program.slot_count) / sizeof(Lane);
+    const std::size_t rounds = divide_up(batch.samples, widest * threads);
+    const std::size_t width = Tile<Lane>::width_for(divide_up(batch.samples, rounds * threads));
     std::vector<std::unique_ptr<Tile<Lane>>> tiles(threads);
     share_tasks(divide_up(batch.samples, width), threads,
                 [&](std::size_t worker, std::size_t task) {

@@ -5,13 +5,18 @@
 #include <span>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "relucc/runtime/program.hpp"
 
 namespace relucc {
 
 /// Slots start at multiples of this many bytes, and are worked through this many at a time.
-inline constexpr std::size_t slot_alignment = 64;
+inline constexpr std::size_t slot_alignment = 128;
+
+/// Wide slots spread the cost of each instruction over more samples; narrow ones stay in the cache.
+/// Not a power of two, or the same lanes of every slot would compete for a few cache sets.
+inline constexpr std::size_t best_slot_bytes = 9 * slot_alignment;
 
 template <typename Lane>
 struct LaneKernels {
@@ -31,13 +36,14 @@ struct Kernels {
   /// is 0 or `one`.
   bool (*read_bits)(const std::byte* elements, std::size_t size, std::uint64_t one,
                     std::size_t count, std::uint8_t* bits);
-  /// Transposes `samples` rows of bytes into a slot for each column. False unless all are 0 or 1.
-  bool (*rows_to_slots)(const std::uint8_t* rows, std::ptrdiff_t stride, std::size_t samples,
-                        std::size_t columns, std::uint8_t* slots, std::size_t width);
-  /// Transposes the chosen slots into `samples` rows that lie end to end.
+  /// Transposes `samples` rows of bytes, which lie end to end, into a slot for each column. False
+  /// unless all are 0 or 1.
+  bool (*rows_to_slots)(const std::uint8_t* rows, std::size_t samples, std::size_t columns,
+                        std::uint8_t* slots, std::size_t width, std::vector<std::uint8_t>& scratch);
+  /// The reverse, from the chosen slots, whose lanes must all hold 0 or 1.
   void (*slots_to_rows)(const std::uint8_t* slots, std::size_t width,
                         std::span<const std::uint32_t> chosen, std::size_t samples,
-                        std::uint8_t* rows);
+                        std::uint8_t* rows, std::vector<std::uint8_t>& scratch);
 };
 
 /// Those for the best instruction set that this processor has.

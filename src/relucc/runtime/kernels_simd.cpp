@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "relucc/runtime/kernels_simd.cpp"
@@ -28,7 +29,7 @@ struct Arithmetic {
   // Unsigned, so that sums wrap.
   using Word = std::conditional_t<std::is_integral_v<Lane>, std::uint16_t, Lane>;
   using Number = typename Program<Lane>::Number;
-  using Tag = hn::CappedTag<Word, slot_alignment / sizeof(Word)>;
+  using Tag = hn::ScalableTag<Word>;
   using Vector = hn::Vec<Tag>;
   static constexpr std::size_t bytes = hn::MaxLanes(Tag()) * sizeof(Word);
 
@@ -101,7 +102,7 @@ HWY_INLINE void execute_run(Cursor<Lane>& at, std::size_t instructions, Lane* sl
     at.numbers += 2 + terms;
     std::size_t block = 0;
     do {
-      HWY_UNROLL(4)
+      HWY_UNROLL(8)
       for (std::size_t byte = 0; byte < slot_alignment; byte += Math::bytes) {
         const std::size_t lane = block + byte / sizeof(Lane);
         auto sum = bias;
@@ -189,40 +190,56 @@ bool read_bits(const std::byte* elements, std::size_t size, std::uint64_t one, s
   }
 }
 
-/// Rows of bytes at a fixed distance.
-template <typename Byte>
-struct EvenRows {
-  Byte* first;
-  std::ptrdiff_t stride;
-  HWY_INLINE Byte* operator[](std::size_t row) const {
-    return first + static_cast<std::ptrdiff_t>(row) * stride;
-  }
-};
+/// Calls step(tag, at) on vectors that cover `count` bytes, as wide ones as fit.
+template <typename Step>
+HWY_INLINE void sweep_bytes(std::size_t count, Step step) {
+  std::size_t at = 0;
+  const auto sweep = [&](auto tag) HWY_ATTR {
+    for (; at + hn::Lanes(tag) <= count; at += hn::Lanes(tag)) {
+      step(tag, at);
+    }
+  };
+  sweep(hn::ScalableTag<std::uint8_t>());
+  sweep(hn::CappedTag<std::uint8_t, 16>());
+  sweep(hn::CappedTag<std::uint8_t, 1>());
+}
 
-struct ChosenRows {
-  const std::uint8_t* slots;
-  std::size_t width;
-  const std::uint32_t* chosen;
-  HWY_INLINE const std::uint8_t* operator[](std::size_t row) const {
-    return slots + chosen[row] * width;
+void put_plane(const std::uint8_t* bits, std::size_t count, int plane, std::uint8_t* packed) {
+  sweep_bytes(count, [&](auto tag, std::size_t at) HWY_ATTR {
+    const auto moved = hn::ShiftLeftSame(hn::LoadU(tag, bits + at), plane);
+    hn::StoreU(hn::Or(hn::LoadU(tag, packed + at), moved), tag, packed + at);
+  });
+}
+
+void take_plane(const std::uint8_t* packed, std::size_t count, int plane, std::uint8_t* bits) {
+  sweep_bytes(count, [&](auto tag, std::size_t at) HWY_ATTR {
+    const auto moved = hn::ShiftRightSame(hn::LoadU(tag, packed + at), plane);
+    hn::StoreU(hn::And(moved, hn::Set(tag, 1)), tag, bits + at);
+  });
+}
+
+bool holds_only_bits(const std::uint8_t* bytes, std::size_t count) {
+  const hn::ScalableTag<std::uint8_t> tag;
+  auto all = hn::Zero(tag);
+  std::size_t at = 0;
+  for (; at + hn::Lanes(tag) <= count; at += hn::Lanes(tag)) {
+    all = hn::Or(all, hn::LoadU(tag, bytes + at));
   }
-};
+  return hn::AllTrue(tag, hn::Eq(hn::And(all, hn::Set(tag, 1)), all)) &&
+         std::all_of(bytes + at, bytes + count, [](std::uint8_t byte) { return byte <= 1; });
+}
 
 #if HWY_TARGET != HWY_SCALAR
 constexpr std::size_t square = 16;
-using SquareTag = hn::Full128<std::uint8_t>;
 
-/// Four perfect shuffles of the rows transpose a square of 16 by 16. Returns the OR of its rows.
-template <typename Source>
-HWY_INLINE hn::Vec<SquareTag> transpose_square(Source source, std::size_t row, std::size_t column,
-                                               EvenRows<std::uint8_t> target) {
-  const SquareTag tag;
-  auto all = hn::Zero(tag);
-  hn::Vec<SquareTag> stages[5][square];
+/// Four perfect shuffles of the rows transpose a square of 16 by 16.
+HWY_INLINE void transpose_square(const std::uint8_t* source, std::size_t source_stride,
+                                 std::uint8_t* target, std::size_t target_stride) {
+  const hn::Full128<std::uint8_t> tag;
+  hn::Vec<decltype(tag)> stages[5][square];
   HWY_UNROLL(16)
   for (std::size_t line = 0; line < square; ++line) {
-    stages[0][line] = hn::LoadU(tag, source[row + line] + column);
-    all = hn::Or(all, stages[0][line]);
+    stages[0][line] = hn::LoadU(tag, source + line * source_stride);
   }
   HWY_UNROLL(4)
   for (std::size_t stage = 0; stage < 4; ++stage) {
@@ -236,60 +253,85 @@ HWY_INLINE hn::Vec<SquareTag> transpose_square(Source source, std::size_t row, s
   }
   HWY_UNROLL(16)
   for (std::size_t line = 0; line < square; ++line) {
-    hn::StoreU(stages[4][line], tag, target[column + line] + row);
+    hn::StoreU(stages[4][line], tag, target + line * target_stride);
   }
-  return all;
-}
-
-template <typename Source>
-bool transpose_by_squares(Source source, std::size_t rows, std::size_t columns,
-                          EvenRows<std::uint8_t> target) {
-  // Patches of one cache line each way, so that no line is fetched twice.
-  constexpr std::size_t patch = 64;
-  const SquareTag tag;
-  auto all = hn::Zero(tag);
-  for (std::size_t top = 0; top < rows; top += patch) {
-    for (std::size_t column = 0; column < columns; column += square) {
-      for (std::size_t row = top; row < std::min(top + patch, rows); row += square) {
-        // At a ragged edge the last square overlaps the one before.
-        all = hn::Or(all, transpose_square(source, std::min(row, rows - square),
-                                           std::min(column, columns - square), target));
-      }
-    }
-  }
-  return hn::AllTrue(tag, hn::Eq(hn::And(all, hn::Set(tag, 1)), all));
 }
 #endif
 
-/// False unless every byte is 0 or 1.
-template <typename Source>
-bool transpose(Source source, std::size_t rows, std::size_t columns,
-               EvenRows<std::uint8_t> target) {
+void transpose(const std::uint8_t* source, std::size_t rows, std::size_t columns,
+               std::uint8_t* target) {
 #if HWY_TARGET != HWY_SCALAR
   if (rows >= square && columns >= square) {
-    return transpose_by_squares(source, rows, columns, target);
+    for (std::size_t left = 0; left < columns; left += square) {
+      for (std::size_t top = 0; top < rows; top += square) {
+        // At a ragged edge the last square overlaps the one before.
+        const std::size_t row = std::min(top, rows - square);
+        const std::size_t column = std::min(left, columns - square);
+        transpose_square(source + row * columns + column, columns, target + column * rows + row,
+                         rows);
+      }
+    }
+    return;
   }
 #endif
-  unsigned all = 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::uint8_t* const line = source[row];
     for (std::size_t column = 0; column < columns; ++column) {
-      all |= target[column][row] = line[column];
+      target[column * rows + row] = source[row * columns + column];
     }
   }
-  return all <= 1;
 }
 
-bool rows_to_slots(const std::uint8_t* rows, std::ptrdiff_t stride, std::size_t samples,
-                   std::size_t columns, std::uint8_t* slots, std::size_t width) {
-  return transpose(EvenRows<const std::uint8_t>{rows, stride}, samples, columns,
-                   {slots, static_cast<std::ptrdiff_t>(width)});
+// Eight samples are packed into each byte first, which leaves an eighth as much to transpose.
+// With g groups, sample s is bit s / g of group s % g, so that each plane is a run of samples.
+constexpr int planes = 8;
+
+bool rows_to_slots(const std::uint8_t* rows, std::size_t samples, std::size_t columns,
+                   std::uint8_t* slots, std::size_t width, std::vector<std::uint8_t>& scratch) {
+  const std::size_t groups = (samples + planes - 1) / planes;
+  const std::size_t size = groups * columns;
+  scratch.resize(2 * size);
+  std::uint8_t* const by_group = scratch.data();
+  std::uint8_t* const by_column = by_group + size;
+  std::fill_n(by_group, size, 0);
+  int next_plane = 0;
+  for (std::size_t first = 0; first < samples * columns; first += size) {
+    const std::size_t count = std::min(size, samples * columns - first);
+    if (!holds_only_bits(rows + first, count)) {
+      return false;
+    }
+    put_plane(rows + first, count, next_plane++, by_group);
+  }
+  transpose(by_group, groups, columns, by_column);
+  for (std::size_t column = 0; column < columns; ++column) {
+    std::uint8_t* bits = slots + column * width;
+    for (int plane = 0; plane < planes; ++plane, bits += groups) {
+      take_plane(by_column + column * groups, groups, plane, bits);
+    }
+  }
+  return true;
 }
 
 void slots_to_rows(const std::uint8_t* slots, std::size_t width,
-                   std::span<const std::uint32_t> chosen, std::size_t samples, std::uint8_t* rows) {
-  transpose(ChosenRows{slots, width, chosen.data()}, chosen.size(), samples,
-            {rows, std::ssize(chosen)});
+                   std::span<const std::uint32_t> chosen, std::size_t samples, std::uint8_t* rows,
+                   std::vector<std::uint8_t>& scratch) {
+  const std::size_t groups = (samples + planes - 1) / planes;
+  const std::size_t columns = chosen.size();
+  const std::size_t size = groups * columns;
+  scratch.resize(2 * size);
+  std::uint8_t* const by_group = scratch.data();
+  std::uint8_t* const by_column = by_group + size;
+  std::fill_n(by_column, size, 0);
+  for (std::size_t column = 0; column < columns; ++column) {
+    const std::uint8_t* bits = slots + chosen[column] * width;
+    for (int plane = 0; plane < planes; ++plane, bits += groups) {
+      put_plane(bits, groups, plane, by_column + column * groups);
+    }
+  }
+  transpose(by_column, columns, groups, by_group);
+  int next_plane = 0;
+  for (std::size_t first = 0; first < samples * columns; first += size) {
+    take_plane(by_group, std::min(size, samples * columns - first), next_plane++, rows + first);
+  }
 }
 
 template <typename Lane>

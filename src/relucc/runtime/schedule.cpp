@@ -71,26 +71,34 @@ std::uint64_t memory_pressure(const Weights& weights, const RowOrder& order,
   return total;
 }
 
-/// A change of row length is a jump that the processor often mispredicts. So each row draws to
-/// itself those of its length, from the next few, that are ready.
-void group_by_length(const Weights& weights, RowOrder& order) {
-  constexpr std::size_t reach = 16;
+/// Two things stall the processor: a change of row length, which is a jump that it often
+/// mispredicts, and reading what was written a moment ago. So each row draws to itself one from the
+/// next few that has its length and is ready, and if it can, one that has been ready for a while.
+void avoid_stalls(const Weights& weights, RowOrder& order) {
+  constexpr std::size_t reach = 24;
+  constexpr std::uint32_t lag = 2;
   const Rows& rows = weights.rows;
-  std::vector<std::uint8_t> done(weights.inputs + rows.size());
-  std::fill_n(done.begin(), weights.inputs, 1);
+  // The step from which each value is no longer fresh.
+  std::vector<std::uint32_t> settled_at(weights.inputs + rows.size(), UINT32_MAX);
+  std::fill_n(settled_at.begin(), weights.inputs, 0);
   std::size_t length = 0;
-  const auto continues_run = [&](std::uint32_t row) {
-    const auto sources = rows.sources(row);
-    return sources.size() == length &&
-           std::ranges::all_of(sources, [&](std::uint32_t source) { return done[source] != 0; });
+  const auto find_ready = [&](std::span<std::uint32_t> window, std::uint32_t by) {
+    return std::ranges::find_if(window, [&](std::uint32_t row) {
+      const auto sources = rows.sources(row);
+      return sources.size() == length &&
+             std::ranges::all_of(sources, [&](std::uint32_t value) { return settled_at[value] <= by; });
+    });
   };
-  for (std::size_t step = 0; step < order.size(); ++step) {
+  for (std::uint32_t step = 0; step < order.size(); ++step) {
+    report_turn("scheduling", step, order.size());
     const auto window = std::span(order).subspan(step, std::min(reach, order.size() - step));
-    if (const auto next = std::ranges::find_if(window, continues_run); next != window.end()) {
+    auto next = find_ready(window, step);
+    next = next != window.end() ? next : find_ready(window, step + lag);
+    if (next != window.end()) {
       std::rotate(window.begin(), next, next + 1);
     }
     length = rows.sources(order[step]).size();
-    done[weights.inputs + order[step]] = 1;
+    settled_at[weights.inputs + order[step]] = step + lag + 1;
   }
 }
 
@@ -114,7 +122,7 @@ RowOrder schedule_rows(const Weights& weights) {
   if (memory_pressure(weights, as_filed, readers) < memory_pressure(weights, order, readers)) {
     order = std::move(as_filed);
   }
-  group_by_length(weights, order);
+  avoid_stalls(weights, order);
   return order;
 }
 

@@ -1,56 +1,69 @@
 #include "relucc/runtime/stream.hpp"
 
 #include <algorithm>
-#include <array>
-#include <future>
+#include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "relucc/core/files.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/runtime/kernels.hpp"
 #include "relucc/runtime/npy.hpp"
 #include "relucc/runtime/sample_text.hpp"
+#include "relucc/runtime/workers.hpp"
 
 namespace relucc {
 namespace {
 
-/// Calls write(outputs, samples) for each chunk in turn, and returns the number of samples. Unless
-/// one thread is asked for, the next chunk is read and the last is written during each evaluation.
-template <typename Output, typename Write>
+using Write = std::function<void(std::string_view)>;
+
+/// Whole tiles, and enough of them that passing a chunk on costs little, if there is room.
+std::size_t chunk_samples(std::size_t sample_bytes, std::size_t threads, const BatchReader& reader,
+                          const StreamOptions& options) {
+  constexpr std::size_t worthwhile_bytes = std::size_t{1} << 19;
+  const std::size_t tiles = worthwhile_bytes / sample_bytes / best_slot_bytes + 1;
+  const std::size_t share = reader.samples().value_or(SIZE_MAX - 1) / threads + 1;
+  return std::max<std::size_t>(std::min({tiles * best_slot_bytes, std::max(share, slot_alignment),
+                                         options.chunk_bytes / sample_bytes}),
+                               1);
+}
+
+/// Each thread takes a chunk of its own from the file to its encoded outputs, so that only reading
+/// and writing take turns. encode(chunk, outputs, storage) gives the bytes. Returns the samples.
+template <typename Output, typename Encode>
 std::size_t evaluate_chunks(const Evaluator& evaluator, BatchReader& reader,
-                            const StreamOptions& options, Write write) {
-  constexpr std::size_t whole_tiles = 1024;
+                            const StreamOptions& options, Encode encode, const Write& write) {
+  struct Piece {
+    Chunk chunk;
+    std::vector<Output> outputs;
+    std::string storage;
+    std::string_view encoded;
+  };
   const std::size_t columns = evaluator.output_columns();
-  std::size_t most =
-      options.chunk_bytes / (reader.bytes_per_sample() + columns * sizeof(Output) + 1);
-  most = most > whole_tiles ? most / whole_tiles * whole_tiles : std::max<std::size_t>(most, 1);
-  const auto policy =
-      options.run.threads == 1 ? std::launch::deferred : std::launch::async | std::launch::deferred;
-  Chunk chunk;
-  Chunk next_chunk;
-  std::vector<Output> outputs;
-  std::vector<Output> last_outputs;
-  std::size_t last_samples = 0;
+  std::vector<Piece> pieces(thread_count(options.run.threads));
+  const std::size_t most = chunk_samples(reader.bytes_per_sample() + columns * sizeof(Output) + 1,
+                                         pieces.size(), reader, options);
   std::size_t done = 0;
-  for (reader.read(most, chunk); chunk.batch.samples != 0; std::swap(chunk, next_chunk)) {
-    auto transfer = std::async(policy, [&] {
-      write(last_outputs, last_samples);
-      reader.read(most, next_chunk);
-    });
-    outputs.resize(chunk.batch.samples * columns);
+  const auto take = [&](std::size_t worker) {
+    reader.read(most, pieces[worker].chunk);
+    return pieces[worker].chunk.batch.samples != 0;
+  };
+  const auto work = [&](std::size_t worker) {
+    Piece& piece = pieces[worker];
+    piece.outputs.resize(piece.chunk.batch.samples * columns);
     try {
-      evaluator.run(chunk.batch, outputs, options.run);
+      evaluator.run(piece.chunk.batch, piece.outputs, {.inputs = options.run.inputs, .threads = 1});
     } catch (const SampleError& error) {
-      throw reader.locate(chunk, error);
+      throw reader.locate(piece.chunk, error);
     }
-    transfer.get();
-    std::swap(outputs, last_outputs);
-    last_samples = chunk.batch.samples;
-    done += last_samples;
+    piece.encoded = encode(piece.chunk, piece.outputs, piece.storage);
+  };
+  const auto deliver = [&](std::size_t worker) {
+    write(pieces[worker].encoded);
+    done += pieces[worker].chunk.batch.samples;
     report_progress("running", done, reader.samples().value_or(0));
-  }
-  write(last_outputs, last_samples);
+  };
+  share_stream(pieces.size(), {take, work, deliver});
   return done;
 }
 
@@ -64,7 +77,8 @@ void stream_npy(const Evaluator& evaluator, BatchReader& reader, OutputFile& fil
   file.write(header(reader.samples().value_or(0)));
   const std::size_t samples = evaluate_chunks<Output>(
       evaluator, reader, options,
-      [&](std::span<const Output> outputs, std::size_t) { file.write(bytes_of(outputs)); });
+      [](const Chunk&, std::span<const Output> outputs, std::string&) { return bytes_of(outputs); },
+      [&](std::string_view bytes) { file.write(bytes); });
   if (!reader.samples()) {
     file.overwrite(0, header(samples));
   }
@@ -72,33 +86,29 @@ void stream_npy(const Evaluator& evaluator, BatchReader& reader, OutputFile& fil
 
 }  // namespace
 
-void stream_as_text(const Network& network, BatchReader& reader,
-                    const std::function<void(std::string_view)>& write,
+void stream_as_text(const Network& network, BatchReader& reader, const Write& write,
                     const StreamOptions& options) {
   const Evaluator evaluator(network);
   const SampleFormatter formatter(network.outputs);
   const bool is_json = options.format == BatchFormat::json;
   const std::size_t columns = evaluator.output_columns();
-  // The opening waits for the first rows, so that a short batch that is refused writes nothing.
-  std::string text = is_json ? "[" : formatter.csv_header() + '\n';
-  bool is_first = true;
-  const auto write_rows = [&](std::span<const double> outputs, std::size_t samples) {
-    for (std::size_t sample = 0; sample < samples; ++sample) {
+  const std::string opening = is_json ? "[" : formatter.csv_header() + '\n';
+  const auto encode = [&](const Chunk& chunk, std::span<const double> outputs, std::string& text) {
+    // The opening waits for the first rows, so that a short batch that is refused writes nothing.
+    text = chunk.first_row == 0 ? opening : "";
+    for (std::size_t sample = 0; sample < chunk.batch.samples; ++sample) {
       if (is_json) {
-        text += std::exchange(is_first, false) ? "\n  " : ",\n  ";
+        text += chunk.first_row + sample == 0 ? "\n  " : ",\n  ";
         formatter.append_json(outputs.subspan(sample * columns, columns), text);
       } else {
         formatter.append_csv(outputs.subspan(sample * columns, columns), text);
         text += '\n';
       }
     }
-    if (samples != 0) {
-      write(text);
-      text.clear();
-    }
+    return std::string_view(text);
   };
-  evaluate_chunks<double>(evaluator, reader, options, write_rows);
-  write(text + (is_json ? "\n]\n" : ""));
+  const std::size_t samples = evaluate_chunks<double>(evaluator, reader, options, encode, write);
+  write((samples == 0 ? opening : "") + (is_json ? "\n]\n" : ""));
 }
 
 void stream_to_file(const Network& network, BatchReader& reader, const std::filesystem::path& path,

@@ -93,10 +93,9 @@ class Tile {
     if (!is_dense(batch.column_stride)) {
       return false;
     }
-    if (size == 1) {
+    if (size == 1 && batch.sample_stride == static_cast<std::ptrdiff_t>(batch.columns)) {
       const auto* const rows = reinterpret_cast<const std::uint8_t*>(address_of(batch, first, 0));
-      return kernels_.rows_to_slots(rows, batch.sample_stride, samples_, batch.columns, slots,
-                                    width_);
+      return kernels_.rows_to_slots(rows, samples_, batch.columns, slots, width_, scratch_);
     }
     bit_rows_.resize(samples_ * batch.columns);
     for (std::size_t sample = 0; sample < samples_; ++sample) {
@@ -105,8 +104,8 @@ class Tile {
         return false;
       }
     }
-    return kernels_.rows_to_slots(bit_rows_.data(), static_cast<std::ptrdiff_t>(batch.columns),
-                                  samples_, batch.columns, slots, width_);
+    return kernels_.rows_to_slots(bit_rows_.data(), samples_, batch.columns, slots, width_,
+                                  scratch_);
   }
 
   void load_values(const Batch& batch, std::size_t first, InputHandling handling) {
@@ -122,7 +121,7 @@ class Tile {
   void store(std::uint8_t* rows) {
     const std::vector<std::uint32_t>& outputs = program_.output_slots;
     if constexpr (is_bytes) {
-      kernels_.slots_to_rows(slots_.get(), width_, outputs, samples_, rows);
+      kernels_.slots_to_rows(slots_.get(), width_, outputs, samples_, rows, scratch_);
     } else {
       bit_slots_.resize(outputs.size() * width_);
       in_order_.resize(outputs.size());
@@ -130,7 +129,7 @@ class Tile {
       for (std::size_t column = 0; column < outputs.size(); ++column) {
         lane_kernels().narrow(slot(outputs[column]), width_, bit_slots_.data() + column * width_);
       }
-      kernels_.slots_to_rows(bit_slots_.data(), width_, in_order_, samples_, rows);
+      kernels_.slots_to_rows(bit_slots_.data(), width_, in_order_, samples_, rows, scratch_);
     }
   }
 
@@ -159,6 +158,7 @@ class Tile {
   std::vector<double> values_;
   std::vector<std::uint8_t> bit_rows_;
   std::vector<std::uint8_t> bit_slots_;
+  std::vector<std::uint8_t> scratch_;
   std::vector<std::uint32_t> in_order_;
 };
 
