@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
-#include <utility>
 
 #include "cli/source.hpp"
 
 namespace relucc::cli {
 namespace {
 
-bool progress_is_showing = false;
+std::atomic<bool> progress_is_showing = false;  // `run` prints from any of its threads
 
 void write_error(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -28,7 +28,7 @@ void show_progress(std::string_view stage, std::size_t done, std::size_t total) 
 }
 
 void clear_progress() {
-  if (std::exchange(progress_is_showing, false)) {
+  if (progress_is_showing.exchange(false)) {
     write_error("\r\x1b[K");
   }
 }

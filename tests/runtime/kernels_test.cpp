@@ -36,7 +36,7 @@ void expect_plain_results(const NetworkCase& test, NumberFormat lanes) {
   SCOPED_TRACE(to_string(lanes));
   const Evaluator evaluator(test.network, {.lanes = lanes});
   const std::size_t columns = evaluator.input_columns();
-  for (const std::size_t samples : {1, 2, 7, 15, 16, 17, 33, 64, 65, 257, 512, 1061}) {
+  for (const std::size_t samples : {1, 2, 7, 15, 16, 17, 33, 64, 129, 257, 512, 1301}) {
     const auto inputs = std::span(test.inputs).first(samples * columns);
     const auto expected = std::span(test.outputs).first(samples * evaluator.output_columns());
     ASSERT_TRUE(std::ranges::equal(evaluator.run(inputs, samples), expected)) << samples;
@@ -72,7 +72,7 @@ TEST(Kernels, EveryTargetAndLaneTypeAgreesWithScalarCode) {
   std::uint64_t seed = 0;
   for (LaneCase lanes : cases) {
     SCOPED_TRACE(fmt::format("seed {}", ++seed));
-    lanes.shape.samples = 1061;
+    lanes.shape.samples = 1301;
     const NetworkCase test = random_network(seed, lanes.shape);
     ASSERT_EQ(Evaluator(test.network).lanes(), lanes.narrowest);
     on_every_target([&] {
