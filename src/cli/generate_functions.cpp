@@ -57,40 +57,43 @@ Generated generate_approximation(const Arguments& arguments) {
                       result.error.computation)};
 }
 
-// The table's columns, with the outputs last.
-std::vector<std::size_t> order_columns(const CsvReader& table, std::vector<std::string> outputs,
-                                       SampleTable& samples) {
+// The columns to read, inputs first. Names that the user left out are filled in from the table.
+std::vector<std::size_t> choose_columns(const CsvReader& table, SampleTable& samples) {
   const std::vector<std::string>& names = table.names();
-  if (outputs.empty()) {
-    outputs.push_back(names.back());
-  }
-  // A table with no header has numbers for names.
-  const auto port_name = [&](std::size_t column) {
-    return (names[0] == "1" ? "column" : "") + names[column];
+  const auto others = [&](const std::vector<std::string>& taken) {
+    std::vector<std::string> rest = names;
+    std::erase_if(rest, [&](const auto& name) { return std::ranges::count(taken, name) > 0; });
+    return rest;
   };
-  std::vector<std::size_t> order;
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (std::ranges::find(outputs, names[column]) == outputs.end()) {
-      order.push_back(column);
-      samples.inputs.push_back(port_name(column));
-    }
+  if (const auto rest = others(samples.inputs); samples.outputs.empty() && !rest.empty()) {
+    samples.outputs = {rest.back()};
   }
-  for (const std::string& output : outputs) {
-    order.push_back(static_cast<std::size_t>(std::ranges::find(names, output) - names.begin()));
-    if (order.back() == names.size()) {
-      throw InputError({samples.file}, fmt::format("there is no column {}; the columns are {}",
-                                                   in_quotes(output), fmt::join(names, ", ")));
+  if (samples.inputs.empty()) {
+    samples.inputs = others(samples.outputs);
+  }
+  std::vector<std::size_t> order;
+  for (std::vector<std::string>* ports : {&samples.inputs, &samples.outputs}) {
+    for (std::string& port : *ports) {
+      const auto column = static_cast<std::size_t>(std::ranges::find(names, port) - names.begin());
+      if (std::ranges::count(names, port) != 1 || std::ranges::count(order, column) > 0) {
+        throw InputError({samples.file},
+                         fmt::format("{} must name one column, once; the columns are {}",
+                                     in_quotes(port), fmt::join(names, ", ")));
+      }
+      order.push_back(column);
+      // A table with no header has numbers for names.
+      port.insert(0, names[0] == "1" ? "column" : "");
     }
-    samples.outputs.push_back(port_name(order.back()));
   }
   return order;
 }
 
 Generated generate_interpolation(const Arguments& arguments) {
-  SampleTable samples{.file = arguments.text("SAMPLES")};
+  SampleTable samples{.inputs = comma_separated(arguments, "--inputs"),
+                      .outputs = comma_separated(arguments, "--outputs"),
+                      .file = arguments.text("SAMPLES")};
   CsvReader table{InputFile(samples.file)};
-  const std::vector<std::size_t> order =
-      order_columns(table, comma_separated(arguments, "--outputs"), samples);
+  const std::vector<std::size_t> order = choose_columns(table, samples);
   while (table.next()) {
     report_turn("reading", samples.lines.size(), 0);
     samples.lines.push_back(table.location().line);
@@ -99,14 +102,15 @@ Generated generate_interpolation(const Arguments& arguments) {
       const std::optional<double> value = parse_real(cell);
       if (!value) {
         throw InputError(table.location(),
-                         fmt::format("column {} holds {}, which is not a finite number",
+                         fmt::format("column {} holds {}, which is not a finite number; --inputs "
+                                     "and --outputs choose the columns to read",
                                      in_quotes(table.names()[column]), in_quotes(cell)));
       }
       samples.values.push_back(*value);
     }
   }
-  if (samples.inputs.empty() || samples.lines.empty()) {
-    throw InputError({samples.file}, "expected rows of samples, each with inputs and an output");
+  if (samples.inputs.empty() || samples.outputs.empty()) {
+    throw InputError({samples.file}, "expected at least two columns, for an input and an output");
   }
   return {interpolate(samples, small_count(arguments, "--precision")),
           fmt::format("{} samples, from {} to {}", samples.lines.size(),
@@ -131,6 +135,7 @@ std::vector<Command> function_generators() {
            "and abs, acos, asin, atan, ceil, cos, exp, floor, log, max, min, sin, sqrt, tan, "
            "tanh.\n"
            "The ports are x and y, or x0, x1, ... and y0, y1, ... where there are several.\n"
+           "Put -- before a formula that starts with a minus sign.\n"
            "relucc run --round takes inputs that are off the grid.\n\n"
            "  relucc generate approximate 'sin(pi*x) * y' --precision 6 -o wave.circ",
            {{"FORMULA", "One for each output", Takes::many, true},
@@ -144,8 +149,10 @@ std::vector<Command> function_generators() {
            "of it. Ports are named after the columns.",
            {{"SAMPLES", "A CSV file with a row for each sample", Takes::one, true},
             precision_option(),
-            {"--outputs", "The columns that are outputs (default: the last)", Takes::many, false,
-             "NAME,..."}}},
+            {"--inputs", "The columns that are inputs (default: all but the outputs)", Takes::many,
+             false, "NAME,..."},
+            {"--outputs", "The columns that are outputs (default: the last other one)", Takes::many,
+             false, "NAME,..."}}},
           generate_interpolation)};
 }
 
