@@ -25,6 +25,17 @@ std::vector<std::uint8_t> truth_table(std::size_t bits, const std::function<bool
   return values;
 }
 
+std::vector<std::uint8_t> network_table(const Network& network) {
+  const std::size_t bits = network.input_columns();
+  std::vector<std::uint8_t> outputs(std::size_t{1} << bits);
+  std::vector<std::uint8_t> inputs(outputs.size() * bits);
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    inputs[k] = ((k / bits) >> (k % bits)) & 1U;
+  }
+  Evaluator(network).run(row_major(inputs, outputs.size()), outputs);
+  return outputs;
+}
+
 TEST(BooleanFunction, RandomOnesMeetCorollary1) {
   std::mt19937_64 random(1);
   for (const std::size_t bits : {1, 2, 3, 4, 5, 6, 7, 8, 11, 16}) {
@@ -35,21 +46,19 @@ TEST(BooleanFunction, RandomOnesMeetCorollary1) {
               1.035 * 2 * std::exp2(static_cast<double>(bits) / 2) * (bits % 2 == 0 ? 1 : 1.061))
         << bits;
     EXPECT_LE(counts.nonzeros, 5 * values.size()) << bits;
-    std::vector<std::uint8_t> inputs;
-    for (std::size_t k = 0; k < values.size() * bits; ++k) {
-      inputs.push_back(((k / bits) >> (k % bits)) & 1U);
-    }
-    std::vector<std::uint8_t> outputs(values.size());
-    Evaluator(network).run(row_major(inputs, values.size()), outputs);
-    EXPECT_EQ(outputs, values) << bits;
+    EXPECT_EQ(network_table(network), values) << bits;
   }
 }
 
 TEST(BooleanFunction, StructureMakesItSmaller) {
   const auto neurons = [](const std::function<bool(std::size_t)>& f) {
-    return count(compile(boolean_function(truth_table(16, f)))).neurons;
+    const std::vector<std::uint8_t> values = truth_table(16, f);
+    const Network network = compile(boolean_function(values));
+    EXPECT_EQ(network_table(network), values);
+    return count(network).neurons;
   };
-  EXPECT_LE(neurons([](std::size_t x) { return std::popcount(x) % 2 == 1; }), 40U);
+  EXPECT_LE(neurons([](std::size_t x) { return std::popcount(x) % 2 == 1; }), 15U);
+  EXPECT_LE(neurons([](std::size_t x) { return x % 256 < x / 256; }), 24U);
   EXPECT_LE(neurons([](std::size_t x) { return std::popcount(x) >= 8; }), 80U);
   EXPECT_LE(neurons([](std::size_t x) { return (x & 0x8101U) == 0x8001; }), 4U);
 }

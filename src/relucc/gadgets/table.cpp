@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "relucc/gadgets/carries.hpp"
+#include "relucc/gadgets/diagram.hpp"
 #include "relucc/gadgets/digits.hpp"
 #include "relucc/gadgets/lookup.hpp"
 
@@ -137,10 +138,7 @@ std::size_t packed_bits(const Context& context, std::size_t address_bits, std::s
   return pays && !context.options.shallow ? even_block(width, limb_bits(context, spare)) : 1;
 }
 
-}  // namespace
-
-Word lean_table(Context& context, const Site& site) {
-  const std::vector<Field> fields = table_fields(context, site);
+Word table_by_lookup(Context& context, const Site& site, std::span<const Field> fields) {
   const std::span<const double> values = site.gate.parameters;
   const auto make_lookup = [&] {
     const std::vector<Wire> owners(site.gate.operands.begin(), site.gate.operands.end());
@@ -171,6 +169,26 @@ Word lean_table(Context& context, const Site& site) {
   }
   result.resize(width);
   return result;
+}
+
+}  // namespace
+
+// A truth table with structure may be smaller as a decision diagram, though deeper. The lookup's
+// steps are then left unread, so that is tried only where such steps are dropped.
+Word lean_table(Context& context, const Site& site) {
+  const std::vector<Field> fields = table_fields(context, site);
+  const std::size_t first_step = context.draft.steps().size();
+  Word result = table_by_lookup(context, site, fields);
+  const LowerOptions& options = context.options;
+  if (!options.merge || options.shallow || options.patchable || !site.gate.type.is_bits() ||
+      !std::ranges::all_of(fields, &Field::is_word)) {
+    return result;
+  }
+  const auto neurons = static_cast<std::size_t>(std::ranges::count(
+      std::span(context.draft.steps().kind).subspan(first_step), StepKind::relu));
+  return decision_diagram(context, address_of(context, fields), site.gate.parameters, result.size(),
+                          neurons)
+      .value_or(result);
 }
 
 Affine value_by_rank(Context& context, const Affine& rank, std::span<const double> values,
