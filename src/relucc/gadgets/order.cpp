@@ -11,14 +11,16 @@ namespace relucc::gadgets {
 namespace {
 
 // min(a, b) = a - r(a - b). The result keeps the terms of a, so the shorter form takes that place:
-// otherwise a value that is improved again and again would grow by a term each time.
+// otherwise a value that is improved again and again would grow by a term each time. But the
+// minimum and the maximum of one pair share their neuron.
 Affine lesser(Context& context, const Affine& a, const Affine& b) {
   const Range first = context.range(a);
   const Range second = context.range(b);
   if (first.high <= second.low || second.high <= first.low) {
     return first.high <= second.low ? a : b;
   }
-  const bool keeps_a = estimated_length(context, a) < estimated_length(context, b);
+  const bool is_shorter = estimated_length(context, a) < estimated_length(context, b);
+  const bool keeps_a = is_shorter != context.draft.has_relu(is_shorter ? b - a : a - b);
   const Affine& kept = keeps_a ? a : b;
   return context.between(kept - context.relu(kept - (keeps_a ? b : a)),
                          std::min(first.low, second.low), std::min(first.high, second.high));

@@ -111,6 +111,13 @@ Affine Draft::relu(const Affine& form, const Range& known) {
   return bounds.high <= 0 ? Affine() : claim(form, bounds);
 }
 
+bool Draft::has_relu(const Affine& form) const {
+  const auto [first, end] = by_hash_.equal_range(hash_step(StepKind::relu, form));
+  return std::any_of(first, end, [&](const auto& entry) {
+    return is_step(steps_, entry.second, StepKind::relu, form);
+  });
+}
+
 Affine Draft::neuron(const Affine& form, const Range& known) {
   return Affine::of(add_step(StepKind::relu, form, known, false));
 }

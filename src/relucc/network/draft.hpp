@@ -41,6 +41,8 @@ class Draft {
   [[nodiscard]] Affine relu(const Affine& form);
   /// The same, given that the form lies in `known`.
   [[nodiscard]] Affine relu(const Affine& form, const Range& known);
+  /// Whether relu(form) would be merged with an earlier step.
+  [[nodiscard]] bool has_relu(const Affine& form) const;
   /// A neuron of its own, needed or not, whose claim is just `known`. Never merged.
   [[nodiscard]] Affine neuron(const Affine& form, const Range& known);
   [[nodiscard]] Affine neuron(const Affine& form) { return neuron(form, range(form)); }
