@@ -42,7 +42,7 @@ TEST(Derandomize, OneCopyServesWhereOneSeedIsAlwaysRight) {
 
 TEST(Derandomize, ChoosesAmongSampledSeedsWhereThereAreMany) {
   const Derandomized result = derandomize(equality_test(7), {{"r", "s"}});
-  EXPECT_LE(result.seeds.size(), 9U);
+  EXPECT_LE(result.seeds.size(), 7U);
   EXPECT_TRUE(solves(result.circuit, halves_are_equal, 1 << 14));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -18,8 +19,8 @@ namespace {
 
 constexpr double most_checked_inputs = 1 << 24;
 constexpr std::size_t most_tried_bits = 26;
-// In gates evaluated on 64 lanes: a few minutes.
-constexpr double most_trial_work = 2e10;
+// In operations on a word of 64 seeds: a few minutes.
+constexpr double most_trial_work = 1e11;
 constexpr double most_mistake_bits = 2e9;
 constexpr std::size_t most_copies = 20'001;
 // Chances are sums of rounded products, so a claim that is exactly tight needs some room.
@@ -101,6 +102,21 @@ SeedSet candidate_seeds(const SplitPorts& ports, double bias, std::mt19937_64& r
              : SeedSet::sample(bits, bias, 64 * blocks, random);
 }
 
+// The simulator takes logic a word at a time, and arithmetic a seed at a time.
+double operations_per_run(const Circuit& circuit) {
+  static constexpr std::array logic{GateKind::input,  GateKind::identity, GateKind::mux,
+                                    GateKind::parity, GateKind::slice,    GateKind::concat};
+  double operations = 0;
+  for (std::size_t k = 0; k < circuit.size(); ++k) {
+    const Gate gate = circuit.gate(wire_at(k));
+    const bool is_logic = (gate.kind >= GateKind::bit_not && gate.kind <= GateKind::rshift) ||
+                          std::ranges::count(logic, gate.kind) > 0;
+    const auto columns = static_cast<double>(gate.type.columns() + 4 * gate.operands.size());
+    operations += is_logic && gate.type.is_bits() ? columns : 128 * columns;
+  }
+  return operations;
+}
+
 // Finds the right answers, tests the claim, and notes where each candidate seed errs.
 class Survey {
  public:
@@ -112,8 +128,8 @@ class Survey {
         candidates_(&candidates),
         trials_(circuit, ports.is_random) {
     const std::size_t bits = column_count(ports.random);
-    const double gates = ports.inputs * static_cast<double>(flatten(circuit).size());
-    const double work = gates * std::max(std::exp2(static_cast<double>(bits) - 6), 1.0);
+    const double operations = ports.inputs * operations_per_run(flatten(circuit));
+    const double work = operations * std::max(std::exp2(static_cast<double>(bits) - 6), 1.0);
     if (bits <= most_tried_bits && work <= most_trial_work) {
       every_seed_ = SeedSet::all(bits, options.bias);
     } else if (!options.reference) {
@@ -122,8 +138,9 @@ class Survey {
           "circuit (--reference), so that a sample of the seeds will do",
           ports.inputs, bits));
     }
-    check_budget("trying seeds on every input", gates * static_cast<double>(candidates.blocks()),
-                 "gate evaluations", most_trial_work);
+    check_budget("trying seeds on every input",
+                 operations * static_cast<double>(candidates.blocks()), "operations",
+                 most_trial_work);
   }
 
   void run() {

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/meaning.hpp"
@@ -128,6 +130,10 @@ bool Simulator::run_sliced(Wire wire) {
         const std::uint64_t select = words(operands[0])[0];
         result[bit] = (words(operands[1])[bit] & ~select) | (words(operands[2])[bit] & select);
       }
+      return true;
+    case GateKind::parity:
+      result[0] = std::reduce(words(operands[0]).begin(), words(operands[0]).end(),
+                              std::uint64_t{0}, std::bit_xor());
       return true;
     case GateKind::identity:
       std::ranges::copy(words(operands[0]), result.begin());
