@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
+#include "relucc/driver/compile.hpp"
 
 namespace relucc::testing {
 
@@ -18,5 +19,11 @@ namespace relucc::testing {
 
 /// The same circuit, but for a constant in place of one input: the value of that rank in its type.
 [[nodiscard]] Circuit with_constant(const Circuit& circuit, std::size_t input, std::size_t rank);
+
+/// Lists of operand types, each with at most 4096 values, that between them suit every gate.
+[[nodiscard]] std::vector<std::vector<Type>> small_operands();
+
+/// The circuit compiles, computes its function on that many inputs, and is exact in its format.
+void expect_exact(const Circuit& circuit, const CompileOptions& options, std::size_t samples);
 
 }  // namespace relucc::testing

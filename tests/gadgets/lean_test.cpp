@@ -3,9 +3,7 @@
 #include <set>
 
 #include "gadgets/gate_cases.hpp"
-#include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/network/certificate.hpp"
 #include "support/circuits.hpp"
 #include "support/proofs.hpp"
 
@@ -13,67 +11,6 @@ namespace relucc::testing {
 namespace {
 
 constexpr std::array every_mode{Optimize::none, Optimize::size, Optimize::depth};
-
-std::vector<std::vector<Type>> small_operands() {
-  const Type bit = Type::bit();
-  const Type two = Type::bits(2);
-  const Type four = Type::bits(4);
-  const Type half = Type::fixed(1);
-  const Type around = Type::num(-2.5, 3, 1);
-  const Type positive = Type::num(2, 9);
-  const Type negative = Type::num(-1.75, -0.25, 2);
-  const Type tiny = Type::num(-1, 1);
-  return {{bit},
-          {two},
-          {four},
-          {Type::bits(7)},
-          {Type::bits(8)},
-          {half},
-          {Type::fixed(2)},
-          {Type::fixed(3)},
-          {around},
-          {positive},
-          {negative},
-          {tiny},
-          {Type::num(3, 3)},
-          {Type::num(-4, 0, 1)},
-          {bit, bit},
-          {two, two},
-          {four, four},
-          {half, half},
-          {Type::fixed(2), Type::fixed(2)},
-          {around, positive},
-          {negative, around},
-          {positive, negative},
-          {tiny, tiny},
-          {two, around},
-          {bit, bit, bit},
-          {two, two, two},
-          {bit, half, half},
-          {bit, two, two},
-          {bit, around, positive},
-          {half, half, half},
-          {around, tiny, negative},
-          {two, two, two, two, two},
-          std::vector(4, tiny),
-          std::vector(7, tiny)};
-}
-
-void expect_exact(const Circuit& circuit, const CompileOptions& options, std::size_t samples) {
-  const auto where = [&] {
-    return print_circuit(circuit).substr(0, 400) + "optimize " +
-           std::to_string(static_cast<int>(options.optimize)) + ", layout " +
-           std::to_string(static_cast<int>(options.layout)) + ", " +
-           std::string(options.format ? to_string(*options.format) : "no format");
-  };
-  try {
-    const Network network = compile(circuit, options);
-    EXPECT_TRUE(computes(network, circuit, samples)) << where();
-    EXPECT_TRUE(is_exact_in(network, options.format.value_or(NumberFormat::float64))) << where();
-  } catch (const std::exception& error) {
-    ADD_FAILURE() << error.what() << "\n" << where();
-  }
-}
 
 TEST(LeanGates, EqualTheInterpreterOnAllInputs) {
   std::set<GateKind> seen{GateKind::constant};

@@ -49,13 +49,10 @@ Word build_shift(Context& context, const Site& site) {
                site.gate.kind == GateKind::lshift ? distance : -distance);
 }
 
-Word build_word_sum(Context& context, const Site& site) {
-  Word total = site.operands[0];
-  for (const Word& next : site.operands.subspan(1)) {
-    total = add(context, std::move(total),
-                site.gate.kind == GateKind::sub ? complement(context, next) : next);
-  }
-  return total;
+Word build_word_sum(Context& context, const Site& site) { return add_all(context, site.operands); }
+
+Word build_word_difference(Context& context, const Site& site) {
+  return add(context, site.operands[0], complement(context, site.operands[1]));
 }
 
 Word build_complement(Context& context, const Site& site) {
@@ -153,9 +150,9 @@ Found on_words(GateKind kind, double operands, double bits) {
     case GateKind::rshift:
       return {{bits, build_shift}};
     case GateKind::add:
-      return {{(operands - 1) * add_neurons(bits), build_word_sum}};
+      return {{std::ceil(std::log2(operands)) * add_neurons(bits), build_word_sum}};
     case GateKind::sub:
-      return {{complement_neurons(bits) + add_neurons(bits), build_word_sum}};
+      return {{complement_neurons(bits) + add_neurons(bits), build_word_difference}};
     case GateKind::neg:
       return {{complement_neurons(bits), build_complement}};
     case GateKind::mul:

@@ -1,5 +1,9 @@
 #include "relucc/gadgets/paper/words.hpp"
 
+#include <array>
+#include <functional>
+#include <utility>
+
 #include "relucc/core/progress.hpp"
 #include "relucc/gadgets/paper/layers.hpp"
 #include "relucc/gadgets/paper/logic.hpp"
@@ -33,19 +37,33 @@ Word shift(Context& context, Bits word, std::ptrdiff_t distance) {
   return neurons(context, displaced(word, distance));
 }
 
-// Each layer is Lemma 25: (a, b) becomes (a xor b, twice (a and b)), which has the same sum and one
-// more zero at the bottom of b.
-Word add(Context& context, Word a, Word b) {
-  for (std::size_t layer = 0; layer < a.size(); ++layer) {
-    report_progress("lowering an adder", layer, a.size());
-    for (std::size_t bit = 0; bit < a.size(); ++bit) {
-      const Affine total = neuron(context, a[bit] + b[bit]);
-      b[bit] = and_bit(context, a[bit], b[bit]);
-      a[bit] = as_bit(context, total - 2 * b[bit]);
-    }
-    b = displaced(b, 1);
+// Each layer is Lemma 25. With s = a + b in each column, the column keeps r(s) - 2 r(s - 1), which
+// is a xor b, and hands r(s - 1), which is a and b, to the next. Table 1 has a row for n words but
+// the paper no network. The same layer with r(s - t) keeps the sum for any s ≤ 2t, and so serves.
+Word add_all(Context& context, std::span<const Word> words) {
+  Word columns(words[0].size());
+  for (const Word& word : words) {
+    std::ranges::transform(columns, word, columns.begin(), std::plus());
   }
-  return a;
+  std::vector<double> most(columns.size(), static_cast<double>(words.size()));
+  while (std::ranges::max(most) > 1) {
+    report_progress("lowering an adder", 0, 0);
+    Affine carry;
+    double most_carry = 0;
+    for (std::size_t bit = 0; bit < columns.size(); ++bit) {
+      const double half = std::ceil(most[bit] / 2);
+      const Affine total = neuron(context, columns[bit]);
+      const Affine excess = neuron(context, columns[bit] - half);
+      columns[bit] = claimed(context, total - 2 * excess, {0, half, 0}) + carry;
+      carry = excess;
+      most[bit] = half + std::exchange(most_carry, most[bit] - half);
+    }
+  }
+  return columns;
+}
+
+Word add(Context& context, Word a, Word b) {
+  return add_all(context, std::array{std::move(a), std::move(b)});
 }
 
 // -a = 1 + not a.

@@ -14,6 +14,9 @@ namespace relucc::gadgets::paper {
 [[nodiscard]] Word add(Context& context, Word a, Word b);
 [[nodiscard]] inline double add_neurons(double bits) { return 2 * bits * bits; }
 
+/// The sum of n words, as narrow, in at most N ⌈log2 n⌉ layers.
+[[nodiscard]] Word add_all(Context& context, std::span<const Word> words);
+
 /// Lemma 27: the two's complement, in N + 1 layers.
 [[nodiscard]] Word complement(Context& context, Bits word);
 [[nodiscard]] inline double complement_neurons(double bits) { return bits + add_neurons(bits); }
