@@ -40,6 +40,16 @@ std::string markdown_table(std::vector<Cells> lines) {
   return text;
 }
 
+// Markdown would take the <q> of fixed<q> for a tag.
+std::string with_types_as_code(std::string text) {
+  for (const std::string_view type : {"bits<", "fixed<", "num<"}) {
+    for (std::size_t at = text.find(type); at != std::string::npos; at = text.find(type, at + 2)) {
+      text.insert(text.find('>', at) + 1, "`").insert(at, "`");
+    }
+  }
+  return text;
+}
+
 std::string list_gates(bool as_json) {
   std::vector<Cells> lines{{"Gate", "Takes", "In the paper", "Gives"}};
   auto list = nlohmann::ordered_json::array();
@@ -49,7 +59,8 @@ std::string list_gates(bool as_json) {
     }
     const std::string source(gadgets::paper::citation(gate.kind));
     lines.push_back({fmt::format("`{} {}`", gate.name, gate.arguments),
-                     fmt::format("`{}`", gate.accepts), source, std::string(gate.meaning)});
+                     fmt::format("`{}`", gate.accepts), source,
+                     with_types_as_code(std::string(gate.meaning))});
     list.push_back({{"gate", gate.name},
                     {"arguments", gate.arguments},
                     {"accepts", gate.accepts},
@@ -125,7 +136,7 @@ std::string measure_gates(const Arguments& arguments) {
     lines.push_back({row.gate, fmt::format("`{}`", row.operands), row.source,
                      fmt::format("{}/{}/{}", bound_text(row.depth), bound_text(row.width),
                                  bound_text(row.parameters)),
-                     counts_text(paper, row), counts_text(lean, row)});
+                     counts_text(paper, row), counts_text(lean, {})});
     list.push_back({{"gate", row.gate},
                     {"operands", row.operands},
                     {"source", row.source},

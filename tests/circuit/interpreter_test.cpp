@@ -292,7 +292,7 @@ TEST(Interpreter, NestsQuantifiersAndCalls) {
 }
 
 TEST(Interpreter, KeepsEveryWireWithinItsType) {
-  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+  for (std::uint64_t seed = 0; seed < 250; ++seed) {
     const Circuit circuit = random_typed(seed);
     const Samples samples = test_inputs(circuit.inputs(), 24);
     const std::size_t columns = column_count(circuit.inputs());

@@ -117,7 +117,7 @@ top = forall bounded y
 t = table "odd name" : bits<2> 3 0 1
 output p
 output hit
-output "a/b" = top
+output "a+b" = top
 output t
 )";
 

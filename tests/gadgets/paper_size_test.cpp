@@ -24,8 +24,7 @@ std::string paper_shape(const Circuit& circuit) {
 }
 
 // The paper's bounds where they hold, and where they fail what its own lemmas come to.
-std::pair<double, double> allowed_shape(const table_one::Row& row, const table_one::Sizes& sizes,
-                                        Layout layout) {
+std::pair<double, double> allowed_shape(const table_one::Row& row, const table_one::Sizes& sizes) {
   const double q = sizes.q;
   const auto bits = static_cast<double>(sizes.bits);
   if (row.source == "Lemma 32") {
@@ -37,9 +36,8 @@ std::pair<double, double> allowed_shape(const table_one::Row& row, const table_o
   double width = *row.width.value;
   if (row.source == "Lemma 15") {
     width = 2 * (std::exp2(q + 2) + 1);
-  } else if (row.source == "Lemma 26") {
-    width =
-        layout == Layout::mlp ? static_cast<double>(sizes.count) * bits : std::max(width, 2 * bits);
+  } else if (row.source == "Lemma 26" && sizes.count == 2) {
+    width = 2 * bits;
   } else if (row.source == "Lemma 9") {
     const double formula = width - bits - 3 * std::exp2(bits);
     width = std::exp2(bits) * formula;
@@ -56,7 +54,7 @@ TEST(PaperSizes, AreWithinTableOneOrItsCorrections) {
             fmt::format("{} on {}, layout {}", row.gate, row.operands, static_cast<int>(layout)));
         const std::optional<Counts> counts = table_one::measure(row, Gates::paper, layout);
         ASSERT_TRUE(counts);
-        const auto [depth, width] = allowed_shape(row, sizes, layout);
+        const auto [depth, width] = allowed_shape(row, sizes);
         EXPECT_LE(counts->depth, depth);
         EXPECT_LE(counts->width, width);
       }

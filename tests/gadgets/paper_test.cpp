@@ -27,7 +27,9 @@ TEST(PaperGates, EqualTheInterpreterOnAllInputs) {
   std::set<GateKind> built{GateKind::constant, GateKind::forall, GateKind::exists};
   for (const std::vector<Type>& operands : small_operands()) {
     for (const Circuit& circuit : gates_on(operands)) {
-      expect_paper_exact(circuit);
+      // Theorem 2 costs the square of the table's size to test.
+      const bool is_table = circuit.kind(circuit.output_wires()[0]) == GateKind::table;
+      expect_paper_exact(circuit, is_table ? 256 : 4096);
       if (paper_builds(circuit, operands)) {
         built.insert(circuit.kind(circuit.output_wires()[0]));
       }
@@ -89,6 +91,9 @@ TEST(PaperGates, HoldAtLargerSizes) {
     expect_paper_exact(lone_gate(name, {word, word}), 64);
   }
   expect_paper_exact(lone_gate("mul", {Type::bits(12), Type::bits(12)}), 64);
+  for (const std::size_t words : {3, 4, 9, 100}) {
+    expect_paper_exact(lone_gate("add", std::vector(words, Type::bits(10))), 64);
+  }
   expect_paper_exact(lone_gate("from_twos", {Type::bits(33)}), 64);
   expect_paper_exact(lone_gate("majority", {Type::bits(40)}), 64);
   expect_paper_exact(lone_gate("add", {Type::fixed(10), Type::fixed(10)}), 100);
@@ -156,8 +161,9 @@ TEST(PaperGates, OnBitsAreExactInTheNarrowestFormats) {
 
 TEST(PaperGates, AreProved) {
   const Type half = Type::fixed(1);
-  for (const auto& operands : {std::vector(1, Type::bits(4)), std::vector(2, Type::bits(3)),
-                               std::vector(1, half), std::vector(2, half)}) {
+  for (const auto& operands :
+       {std::vector(1, Type::bits(4)), std::vector(2, Type::bits(3)), std::vector(5, Type::bits(3)),
+        std::vector(1, half), std::vector(2, half)}) {
     for (const Circuit& circuit : gates_on(operands)) {
       if (paper_builds(circuit, operands)) {
         EXPECT_TRUE(proves(compile(circuit, {.gates = Gates::paper}), circuit))

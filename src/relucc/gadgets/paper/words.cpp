@@ -46,6 +46,7 @@ Word add_all(Context& context, std::span<const Word> words) {
     std::ranges::transform(columns, word, columns.begin(), std::plus());
   }
   std::vector<double> most(columns.size(), static_cast<double>(words.size()));
+  Word kept = columns;
   while (std::ranges::max(most) > 1) {
     report_progress("lowering an adder", 0, 0);
     Affine carry;
@@ -54,12 +55,13 @@ Word add_all(Context& context, std::span<const Word> words) {
       const double half = std::ceil(most[bit] / 2);
       const Affine total = neuron(context, columns[bit]);
       const Affine excess = neuron(context, columns[bit] - half);
-      columns[bit] = claimed(context, total - 2 * excess, {0, half, 0}) + carry;
+      kept[bit] = claimed(context, total - 2 * excess, {0, half, 0});
+      columns[bit] = kept[bit] + carry;
       carry = excess;
       most[bit] = half + std::exchange(most_carry, most[bit] - half);
     }
   }
-  return columns;
+  return kept;  // the last layer's carries are all 0
 }
 
 Word add(Context& context, Word a, Word b) {
