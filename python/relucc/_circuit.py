@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -25,8 +24,9 @@ from ._ports import (
     to_doubles,
     unpack,
 )
-from ._types import Port, as_ports
+from ._types import HasPorts
 from ._wire import Wire, add_gate, constant, current_tracer, is_tracing
+from ._yosys import expose_yosys
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "Circuit | PathLike | Sequence[PathLike]"
@@ -39,23 +39,15 @@ def as_path(path: object) -> str:
     return os.fsdecode(path)
 
 
-class Circuit:
+class Circuit(HasPorts):
     """Typed gates between named ports. `read`, `parse`, `circuit` and the generators make them."""
 
     def __init__(self, handle: _core.Circuit, name: str = "circuit") -> None:
-        self._handle = handle
+        self._handle: _core.Circuit = handle
         self._name = name
         # A traced function's parameters, and the nesting of what it returned.
         self._parameters: Sequence[str] | None = None
         self._result: Any = None
-
-    @cached_property
-    def inputs(self) -> tuple[Port, ...]:
-        return as_ports(self._handle.inputs())
-
-    @cached_property
-    def outputs(self) -> tuple[Port, ...]:
-        return as_ports(self._handle.outputs())
 
     def __call__(self, /, *arguments: Any, **ports: Any) -> Any:
         """Interprets the circuit, taking and giving what a `Network` does.
@@ -190,6 +182,7 @@ def read(
         f"{name}={value if isinstance(value, str) else to_decimal(value)}"
         for name, value in (parameters or {}).items()
     ]
+    expose_yosys()
     handle = _core.read_circuit(paths[0], paths[1:], steps=steps, top=top, parameters=settings)
     return Circuit(handle, Path(paths[0]).stem)
 

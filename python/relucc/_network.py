@@ -30,7 +30,7 @@ from ._ports import (
     to_doubles,
     unpack,
 )
-from ._types import Port, as_ports, format_name, parse_type
+from ._types import HasPorts, Port, format_name, parse_type
 
 if TYPE_CHECKING:
     import scipy.sparse
@@ -83,19 +83,11 @@ def _traced_values(wires: list[_core.TracedWire]) -> Values:
     return values
 
 
-class Network:
+class Network(HasPorts):
     """A ReLU network with named ports, from `compile` or `load`. It never changes once made."""
 
     def __init__(self, handle: _core.Network) -> None:
-        self._handle = handle
-
-    @cached_property
-    def inputs(self) -> tuple[Port, ...]:
-        return as_ports(self._handle.inputs())
-
-    @cached_property
-    def outputs(self) -> tuple[Port, ...]:
-        return as_ports(self._handle.outputs())
+        self._handle: _core.Network = handle
 
     @cached_property
     def stats(self) -> Stats:

@@ -1,7 +1,6 @@
 """Value types, ports and number formats."""
 
 import functools
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -59,8 +58,16 @@ def as_type(given: object) -> Type:
     raise InputError(f"{shown(given)} is not a type such as bit, bits(8), fixed(3) or num(0, 9)")
 
 
-def as_ports(pairs: Iterable[tuple[str, str]]) -> tuple[Port, ...]:
-    return tuple(Port(name, parse_type(text)) for name, text in pairs)
+class HasPorts:
+    _handle: "_core.Circuit | _core.Network"
+
+    @functools.cached_property
+    def inputs(self) -> tuple[Port, ...]:
+        return tuple(Port(name, parse_type(text)) for name, text in self._handle.inputs())
+
+    @functools.cached_property
+    def outputs(self) -> tuple[Port, ...]:
+        return tuple(Port(name, parse_type(text)) for name, text in self._handle.outputs())
 
 
 def bits(width: int) -> Type:

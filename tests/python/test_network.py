@@ -3,6 +3,7 @@
 import ast
 import copy
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -223,6 +224,20 @@ def test_sequential_circuits_are_unrolled():
     once, thrice = (relucc.compile(path, steps=steps) for steps in (1, 3))
     assert thrice.stats.outputs == 3 * once.stats.outputs
     assert thrice.outputs[-1].name.endswith("@2")
+
+
+@pytest.mark.skipif(not shutil.which("yosys"), reason="Yosys is not installed")
+def test_verilog_may_have_several_files_and_parameters(tmp_path):
+    (tmp_path / "inner.v").write_text(
+        "module inner #(parameter N = 1) (input [N-1:0] a, output [N-1:0] y);"
+        " assign y = a + 1; endmodule"
+    )
+    (tmp_path / "outer.v").write_text(
+        "module outer #(parameter N = 2) (input [N-1:0] a, output [N-1:0] y);"
+        " inner #(N) step(a, y); endmodule"
+    )
+    net = relucc.compile(sorted(tmp_path.iterdir()), top="outer", parameters={"N": 5})
+    assert net(a=[30, 31])["y"].tolist() == [31, 0]
 
 
 def test_fix_makes_an_input_constant(adder):

@@ -89,7 +89,7 @@ def test_float64_is_chosen_where_float32_would_round(dense):
     assert run(net.to_torch(dense=dense), [[1 - 2**40]], torch.float64) == 2**40 - 1
 
 
-def test_the_dense_form_is_linear_and_relu_and_can_be_trained(adder_net):
+def test_the_dense_form_is_linear_and_relu_and_gets_gradients(adder_net):
     before = torch.random.get_rng_state()
     model = adder_net.to_torch(dense=True)
     assert torch.equal(before, torch.random.get_rng_state())
@@ -97,9 +97,7 @@ def test_the_dense_form_is_linear_and_relu_and_can_be_trained(adder_net):
     kinds = [torch.nn.Linear, torch.nn.ReLU] * adder_net.stats.depth + [torch.nn.Linear]
     assert [type(layer) for layer in model] == kinds
     inputs = torch.tensor(random_bits(adder_net, 64), dtype=torch.float32)
-    optimizer = torch.optim.SGD(model.parameters(), lr=1e-9)
     model(inputs).square().mean().backward()
-    optimizer.step()
     assert all(parameter.grad is not None for parameter in model.parameters())
     assert model[-1].bias.grad.any()
 
