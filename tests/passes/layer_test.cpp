@@ -8,8 +8,10 @@
 #include "passes/identities.hpp"
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/text.hpp"
+#include "relucc/core/choices.hpp"
 #include "relucc/driver/compile.hpp"
 #include "relucc/network/certificate.hpp"
+#include "relucc/passes/carry.hpp"
 #include "relucc/passes/schedule.hpp"
 #include "relucc/passes/scramble.hpp"
 #include "relucc/readers/read.hpp"
@@ -125,6 +127,49 @@ TEST(ToLayers, CarriesOneSumInPlaceOfItsTerms) {
   EXPECT_TRUE(mirrors(network, circuit, 640));
 }
 
+/// A long chain, which takes in bits at random moments, and some of whose links are outputs.
+Circuit slow_chain(std::uint64_t seed) {
+  SeededChoices choose(seed);
+  CircuitBuilder builder;
+  std::vector<Wire> wires;
+  while (wires.size() < 9) {
+    wires.push_back(builder.input("x", Type::bit()));
+  }
+  Wire chain = wires[0];
+  const std::vector kinds{GateKind::nand, GateKind::nor, GateKind::bit_xor};
+  for (int link = 0; link < 90; ++link) {
+    chain = builder.gate(choose.one_of(kinds), {chain, choose.one_of(wires)});
+    if (choose.chance(0.2)) {
+      wires.push_back(chain);
+    }
+    if (link == 89 || choose.chance(0.1)) {
+      builder.output("y", chain);
+    }
+  }
+  return std::move(builder).finish();
+}
+
+TEST(ToPackedLayers, SavesNeuronsAndKeepsDepthFormatsAndRecord) {
+  std::size_t smaller = 0;
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    const Circuit circuit = slow_chain(seed);
+    const Network network = compile(
+        circuit,
+        {.optimize = seed % 3 == 0 ? Optimize::size : Optimize::none, .restore = seed % 4 == 0});
+    const Network packed = to_packed_layers(network, NumberFormat::float32);
+    const std::size_t unpacked = to_layers(network).neuron_count();
+    EXPECT_LE(packed.neuron_count(), unpacked);
+    smaller += packed.neuron_count() < unpacked ? 1 : 0;
+    EXPECT_TRUE(count(packed).is_mlp);
+    EXPECT_EQ(count(packed).depth, count(network).depth);
+    EXPECT_EQ(exact_formats(packed), exact_formats(network));
+    EXPECT_TRUE(mirrors(packed, circuit));
+    EXPECT_TRUE(mirrors(scramble(packed, {.seed = seed, .off_kink = true}), circuit, 16));
+  }
+  EXPECT_GE(smaller, 16);
+}
+
 Circuit late_reader(std::string_view type) {
   return parse_circuit("input x : " + std::string(type) + "\ny = relu x\noutput y\noutput x");
 }
@@ -175,18 +220,19 @@ TEST(ToLayers, RefusesBeforeAllocatingPastTheLimit) {
 
 using ToLayersOnCorpus = CorpusTest;
 
-TEST_F(ToLayersOnCorpus, SchedulesTheMultiplierOptimally) {
+TEST_F(ToLayersOnCorpus, SchedulesTheMultiplierOptimallyAndPacksItsBits) {
   const Circuit circuit = read_circuit(corpus() / "epfl/multiplier.aig");
   const Network network = unoptimized(circuit);
   EditableNetwork scheduled(network);
-  EXPECT_EQ(network.neuron_count() + copies_needed(scheduled), 154'450);
+  EXPECT_EQ(copies_needed(scheduled), 154'450);
   EXPECT_TRUE(schedule(scheduled));
-  EXPECT_EQ(network.neuron_count() + copies_needed(scheduled), 54'435);
+  EXPECT_EQ(copies_needed(scheduled), 54'435);
 
-  const Network layered = to_layers(network);
-  EXPECT_LE(layered.neuron_count(), 54'435);
+  const Network layered = compile(circuit, {.optimize = Optimize::none, .layout = Layout::mlp});
+  EXPECT_LE(layered.neuron_count(), 65'000);
   EXPECT_TRUE(count(layered).is_mlp);
-  EXPECT_TRUE(computes(layered, circuit, 8));
+  EXPECT_EQ(exact_formats(layered), exact_formats(network));
+  EXPECT_TRUE(mirrors(layered, circuit, 8));
 }
 
 }  // namespace

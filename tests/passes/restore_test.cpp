@@ -127,7 +127,7 @@ TEST(RestoreInputs, RefusesAFormatWithNoRoomForAQuarterStep) {
         [&] { (void)compile(passing_through(type), {.format = format, .restore = true}); });
   };
   EXPECT_THAT(refusal("fixed<3>", NumberFormat::bfloat16),
-              ::testing::ContainsRegex("x.*in bfloat16; the narrowest .* is int16"));
+              ::testing::ContainsRegex("x.*in bfloat16; the narrowest .* is float16"));
   EXPECT_THAT(refusal("fixed<25>", NumberFormat::float64), ::testing::HasSubstr("no format"));
 }
 

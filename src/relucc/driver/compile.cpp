@@ -7,6 +7,7 @@
 #include "relucc/gadgets/paper/size.hpp"
 #include "relucc/mapping/map.hpp"
 #include "relucc/network/assemble.hpp"
+#include "relucc/passes/carry.hpp"
 #include "relucc/passes/layer.hpp"
 #include "relucc/passes/restore.hpp"
 
@@ -47,14 +48,27 @@ Network build_network(Circuit circuit, const CompileOptions& options, NumberForm
   return network;
 }
 
+// Neurons that restore or copy an input then belong to its gate.
+void attribute_inputs(Network& network, std::span<const Wire> inputs) {
+  auto gate = network.record.steps.gate.begin();
+  for (std::size_t port = 0; port < inputs.size(); ++port) {
+    gate = std::fill_n(gate, network.inputs[port].type.columns(),
+                       static_cast<std::uint32_t>(inputs[port]));
+  }
+}
+
 // The stages, for a flat circuit. Throws FormatError where the format is too narrow.
 Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+  const std::vector<Wire> inputs(circuit.input_wires().begin(), circuit.input_wires().end());
   Network network = build_network(std::move(circuit), options, format);
+  attribute_inputs(network, inputs);
   if (options.restore) {
     network = restore_inputs(network, format);
   }
   if (options.layout == Layout::mlp) {
-    network = to_layers(network, format);
+    // Packing would blur the paper's constructions, and the wires that are to be patched.
+    const bool packs = options.gates == Gates::lean && !options.patchable;
+    network = packs ? to_packed_layers(network, format) : to_layers(network, format);
   }
   return network;
 }

@@ -42,7 +42,7 @@ std::string neuron_dot(const Network& network, const std::optional<Mirror>& mirr
   if (mirror && mirror->gate_of(neuron) != no_gate) {
     lines.push_back(mirror->label(wire_at(mirror->gate_of(neuron))));
   }
-  const Role role = network.record.roles.empty() ? Role::logic : network.record.roles[neuron];
+  const Role role = purpose(network.record, neuron);
   return dot_node('v', value, lines,
                   fmt::format(R"(, shape=ellipse, style=filled, fillcolor="{}", class="{}")",
                               colours.at(static_cast<std::size_t>(role)), to_string(role)));

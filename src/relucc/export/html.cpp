@@ -133,8 +133,9 @@ std::string page_data(const Network& network, std::string_view title) {
     formats.emplace_back(to_string(format));
   }
   std::string roles(network.neuron_count(), '0');
-  std::ranges::transform(network.record.roles, roles.begin(),
-                         [](Role role) { return static_cast<char>('0' + static_cast<int>(role)); });
+  for (std::size_t neuron = 0; neuron < roles.size(); ++neuron) {
+    roles[neuron] = static_cast<char>('0' + static_cast<int>(purpose(network.record, neuron)));
+  }
   return fmt::format(R"({{"title":{},"formats":{},"restores":{},"inputs":{},"outputs":{},)"
                      R"("rows":{},"roles":"{}","circuit":{}}})",
                      json_text(title), page_texts(formats), network.restores,

@@ -115,7 +115,7 @@ std::string neurons_json(const Network& network, const Mirror& mirror) {
         R"({{"name": {}, "value": {}, "layer": {}, "position": {}, "role": "{}", "gate": {}, )"
         R"("scope": {}, "holds": {}}})",
         json_text(name), inputs + neuron, layer, in_layer[layer]++,
-        to_string(network.record.roles[neuron]), loose ? "null" : std::to_string(gate),
+        to_string(purpose(network.record, neuron)), loose ? "null" : std::to_string(gate),
         json_text(loose ? "" : mirror.circuit().scope(wire_at(gate))),
         holdings.json(network.record.neurons[neuron]));
   });

@@ -72,6 +72,15 @@ std::optional<Affine> over_values(const Affine& form,
 
 }  // namespace
 
+Role purpose(const Record& record, std::size_t neuron) {
+  if (record.roles.empty()) {
+    return Role::logic;
+  }
+  const std::uint32_t step = record.neurons[neuron].step;
+  const bool has_no_gate = step != no_step && record.steps.gate[step] == no_gate;
+  return record.roles[neuron] == Role::logic && has_no_gate ? Role::copy : record.roles[neuron];
+}
+
 Mirror::Mirror(const Network& network)
     : circuit_(stored_circuit(network)),
       values_(static_cast<std::uint32_t>(network.input_columns() + network.neuron_count())) {

@@ -55,6 +55,10 @@ class Mirror {
   std::vector<std::uint32_t> columns_;
 };
 
+/// A neuron's role as users see it. One that unpacks bits, or holds half of a signed value, is a
+/// copy to them, while the record keeps that word for rows that never need their ReLU.
+[[nodiscard]] Role purpose(const Record& record, std::size_t neuron);
+
 [[nodiscard]] inline bool has_circuit(const Network& network) {
   return !network.record.source.empty();
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <map>
 
-#include "relucc/network/certificate.hpp"
+#include "relucc/passes/amend.hpp"
 #include "relucc/passes/carry.hpp"
 
 namespace relucc {
@@ -35,15 +34,23 @@ class SignedInputs {
       add_carriers();
     } while (give_up_shifts());
 
-    if (std::ranges::count(carriers_, Carrier::pair) > 0) {
-      if (network_.shell().certified && network_.has_record()) {
-        record_pairs();
-      } else {
-        network_.drop_record();
-      }
-    }
     for (const std::uint32_t row : readers_) {
       network_[row].row = carried(network_[row].row);
+    }
+
+    Substitutes substitutes;
+    for (std::uint32_t column = 0; column < network_.inputs(); ++column) {
+      if (carriers_[column] == Carrier::pair) {
+        substitutes[forms_[column].terms().back().source] = Affine::of(column) - forms_[column];
+      }
+    }
+    if (substitutes.empty()) {
+      return;
+    }
+    if (network_.shell().certified && network_.has_record()) {
+      amend_record(network_, size, substitutes);
+    } else {
+      network_.drop_record();
     }
   }
 
@@ -114,62 +121,6 @@ class SignedInputs {
       carriers_[column] = Carrier::pair;
     }
     return !failed.empty();
-  }
-
-  /// r(x) - r(-x) - x is zero, but not as a linear identity, so it becomes a step, which the steps
-  /// of x's late readers gain as a term. A copy or an output reads a new sum step instead.
-  void record_pairs() {
-    StepRewriter rewriter(network_);
-    Steps& steps = rewriter.new_steps();
-    std::vector<Affine> gained(network_.size());
-    std::map<std::uint32_t, std::uint32_t> halves;
-    for (std::uint32_t column = 0; column < network_.inputs(); ++column) {
-      if (carriers_[column] != Carrier::pair) {
-        continue;
-      }
-      Affine zero = -Affine::of(column);
-      for (const Term& half : forms_[column].terms()) {
-        const Node& node = network_[half.source];
-        halves[half.source] =
-            steps.append(StepKind::relu, node.row, node.claim, steps.gate[column]);
-        zero.add(Affine::of(halves[half.source]), half.weight);
-      }
-      gained[column] = Affine::of(steps.append(StepKind::sum, zero, {}, steps.gate[column]));
-    }
-
-    std::vector<Affine> extras(rewriter.old_steps().size());
-    find_gains(gained, extras);
-    for (std::uint32_t step = network_.inputs(); step < extras.size(); ++step) {
-      rewriter.copy(step, extras[step]);
-    }
-    rewriter.finish();
-
-    for (const auto& [node, step] : halves) {
-      network_[node].reading.step = step;
-    }
-    for (std::uint32_t id = network_.inputs(); id < network_.size(); ++id) {
-      Node& node = network_[id];
-      if (!gained[id].is_constant()) {
-        node.reading = {network_.shell().record.steps.append(
-            StepKind::sum, node.reading.form() + gained[id], node.claim, network_.gate_of(id))};
-      }
-    }
-  }
-
-  void find_gains(std::vector<Affine>& gained, std::vector<Affine>& extras) const {
-    for (const std::uint32_t id : network_.rows_by_layer()) {
-      const Node& node = network_[id];
-      if (node.layer == 1) {
-        continue;
-      }
-      Affine gain = substitute(node.row - node.row.bias(),
-                               [&](std::uint32_t source) { return &gained[source]; });
-      if (network_.is_output(id) || node.role == Role::copy) {
-        gained[id] = std::move(gain);
-      } else if (!gain.is_constant()) {
-        extras[node.reading.step] = (1 / node.reading.scale) * std::move(gain);
-      }
-    }
   }
 
   EditableNetwork& network_;

@@ -186,18 +186,17 @@ StepRewriter::StepRewriter(EditableNetwork& network)
   }
 }
 
-Affine StepRewriter::form(std::uint32_t old_step) const {
-  const Rows& forms = old_steps().form;
-  std::vector<Term> terms;
-  for (std::uint64_t entry = forms.start[old_step]; entry < forms.start[old_step + 1]; ++entry) {
-    terms.push_back({places_[forms.source[entry]], forms.weight[entry]});
+Affine StepRewriter::renumbered(const Affine& old_form) const {
+  std::vector<Term> terms(old_form.terms().begin(), old_form.terms().end());
+  for (Term& term : terms) {
+    term.source = places_[term.source];
   }
-  return {std::move(terms), forms.bias[old_step]};
+  return {std::move(terms), old_form.bias()};
 }
 
-void StepRewriter::copy(std::uint32_t old_step, const Affine& extra) {
+void StepRewriter::copy(std::uint32_t old_step, const Affine& old_form) {
   const Steps& old = old_steps();
-  places_[old_step] = steps_.append(old.kind[old_step], form(old_step) + extra, old.range[old_step],
+  places_[old_step] = steps_.append(old.kind[old_step], renumbered(old_form), old.range[old_step],
                                     old.gate[old_step]);
 }
 

@@ -91,10 +91,11 @@ class StepRewriter {
 
   [[nodiscard]] const Steps& old_steps() const { return network_->shell().record.steps; }
   [[nodiscard]] Steps& new_steps() { return steps_; }
-  /// The form of an old step, over new steps.
-  [[nodiscard]] Affine form(std::uint32_t old_step) const;
-  /// Appends an old step, with `extra`, which is over new steps, added to its form.
-  void copy(std::uint32_t old_step, const Affine& extra = {});
+  /// A form over old steps, as one over new steps.
+  [[nodiscard]] Affine renumbered(const Affine& old_form) const;
+  /// Appends an old step, as it is or with another form over old steps.
+  void copy(std::uint32_t old_step) { copy(old_step, old_steps().form.form(old_step)); }
+  void copy(std::uint32_t old_step, const Affine& old_form);
   void replace(std::uint32_t old_step, std::uint32_t new_step) { places_[old_step] = new_step; }
   /// Installs the new steps, and renumbers the readings of the wires, and of the rows that the
   /// network had when the rewriter was made.

@@ -26,17 +26,24 @@ std::vector<std::uint32_t> needed_until(const EditableNetwork& network) {
   return until;
 }
 
+/// Neurons, copies and outputs together.
+std::size_t layered_rows(const EditableNetwork& network) {
+  const std::vector<std::uint32_t> until = needed_until(network);
+  std::size_t rows = network.size() - network.inputs();
+  for (std::uint32_t node = 0; node < network.size(); ++node) {
+    rows += until[node] - network[node].layer;
+  }
+  return rows;
+}
+
 /// The shell, with room for every row and copy. Refuses what is too large.
-Network reserve_layers(const EditableNetwork& editable, std::span<const std::uint32_t> until) {
-  std::size_t copies = 0;
-  std::size_t weights = 0;
+Network reserve_layers(const EditableNetwork& editable) {
+  const std::size_t rows = layered_rows(editable);
+  std::size_t weights = rows - (editable.size() - editable.inputs());
   for (std::uint32_t node = 0; node < editable.size(); ++node) {
-    copies += until[node] - editable[node].layer;
     weights += editable[node].row.terms().size();
   }
-  weights += copies;
   Network network = editable.shell();
-  const std::size_t rows = editable.size() - editable.inputs() + copies;
   const std::size_t neurons = rows - network.output_columns();
   if (neurons > limits::neurons || weights > limits::weights) {
     throw InputError(fmt::format(
@@ -68,7 +75,7 @@ void emit_copy(const EditableNetwork& editable, std::uint32_t node, std::uint32_
 
 Network with_copies(const EditableNetwork& editable) {
   const std::vector<std::uint32_t> until = needed_until(editable);
-  Network network = reserve_layers(editable, until);
+  Network network = reserve_layers(editable);
   const std::vector<std::uint32_t> rows = editable.rows_by_layer();
 
   std::vector<std::uint32_t> place(editable.size());
@@ -112,24 +119,59 @@ Network with_copies(const EditableNetwork& editable) {
       formats.empty() ? "" : fmt::format("--dtype {}, or ", to_string(formats.front()))));
 }
 
-}  // namespace
-
-Network to_layers(const Network& network, std::optional<NumberFormat> format) {
-  const std::vector<NumberFormat> formats = exact_formats(network);
-  const bool promised = format && std::ranges::count(formats, *format) > 0;
-
-  EditableNetwork editable(network);
-  schedule(editable);
+void carry_values(EditableNetwork& network, std::span<const NumberFormat> formats,
+                  std::optional<NumberFormat> format) {
   if (!formats.empty()) {
-    carry_sums(editable, formats);
+    carry_sums(network, formats);
   }
-  carry_signed_inputs(editable, promised ? std::vector{*format} : formats);
-  Network layered = with_copies(editable);
+  const bool is_kept = format && std::ranges::count(formats, *format) > 0;
+  carry_signed_inputs(network, is_kept ? std::span<const NumberFormat>(&*format, 1) : formats);
+}
 
-  if (promised && !is_exact_in(layered, *format)) {
+std::optional<EditableNetwork> packed(EditableNetwork network, bool by_wires,
+                                      std::span<const NumberFormat> formats, NumberFormat format) {
+  try {
+    if (by_wires) {
+      carry_wires(network, formats);
+    }
+  } catch (const InexactError&) {
+    return std::nullopt;
+  }
+  carry_values(network, formats, format);
+  return network.has_record() && carry_packed_bits(network) ? std::optional(std::move(network))
+                                                            : std::nullopt;
+}
+
+Network checked(Network layered, const Network& before, std::optional<NumberFormat> format) {
+  if (format && !is_exact_in(layered, *format) && is_exact_in(before, *format)) {
     refuse_carrying(layered, *format);
   }
   return layered;
+}
+
+}  // namespace
+
+Network to_layers(const Network& network, std::optional<NumberFormat> format) {
+  EditableNetwork editable(network);
+  schedule(editable);
+  carry_values(editable, exact_formats(network), format);
+  return checked(with_copies(editable), network, format);
+}
+
+Network to_packed_layers(const Network& network, NumberFormat format) {
+  if (!network.certified || network.record.empty()) {
+    return to_layers(network, format);
+  }
+  const std::vector<NumberFormat> formats = exact_formats(network);
+  EditableNetwork scheduled(network);
+  schedule(scheduled);
+  std::optional<EditableNetwork> best = packed(scheduled, false, formats, format);
+  std::optional<EditableNetwork> other = packed(std::move(scheduled), true, formats, format);
+  if (!best || (other && layered_rows(*other) < layered_rows(*best))) {
+    best.swap(other);
+  }
+  other.reset();
+  return best ? checked(with_copies(*best), network, format) : to_layers(network, format);
 }
 
 }  // namespace relucc

@@ -24,7 +24,8 @@ Halves rewrite_step(StepRewriter& rewriter, std::uint32_t old_step) {
   const Range range = rewriter.old_steps().range[old_step];
   const std::uint32_t gate = rewriter.old_steps().gate[old_step];
   Steps& steps = rewriter.new_steps();
-  const Affine z = Affine::of(steps.append(StepKind::sum, rewriter.form(old_step), range, gate));
+  const Affine form = rewriter.renumbered(rewriter.old_steps().form.form(old_step));
+  const Affine z = Affine::of(steps.append(StepKind::sum, form, range, gate));
   Halves halves{.grid = grid_step(range)};
   const auto half = [&](double slope) {
     return steps.append(StepKind::relu, slope * z + halves.grid, mapped(range, slope, halves.grid),

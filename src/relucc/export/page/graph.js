@@ -10,11 +10,13 @@ const SMALLEST_SCALE = 0.72;
 function neuronShape(graph, node) {
   const value = svg("text", { y: 4, class: "inside" });
   const name = graph.name(node);
-  const label = svg("text", { x: RADIUS + 5, y: 4, class: "detail start beside" }, name);
+  const owner = shortened(graph.ownerName(node), 9);
+  const beside = (y, style, text) =>
+    svg("text", { x: RADIUS + 5, y, class: `detail start beside ${style}` }, text);
   return {
-    width: 2 * RADIUS + 10 + 8 * name.length,
+    width: 2 * RADIUS + 14 + 6.2 * Math.max(name.length + (owner ? 4 : 0), [...owner].length),
     box: null,
-    parts: [value, label],
+    parts: [value, owner ? beside(-1, "", `${name} for`) : beside(4, "", name), beside(9, "owner", owner)],
     show(text) {
       value.textContent = shortened(text, 4);
       value.style.fontSize = text.length > 3 ? "8.5px" : "";
@@ -45,10 +47,7 @@ function shapeOf(graph, node) {
   const type = graph.type(node);
   const letters = type.bits ? Math.min(10, Math.ceil(type.columns / 3)) + 1 : 7;
   const kind = node < graph.firstOutput ? graph.kind(node).name : "output";
-  const scope = node < graph.firstOutput ? graph.scope(node) : "";
-  const name = graph.name(node);
-  const local = scope && name.startsWith(`${scope}/`) ? name.slice(scope.length + 1) : name;
-  return boxShape(local, `${kind}:`, letters);
+  return boxShape(graph.localName(node), `${kind}:`, letters);
 }
 
 function outline(shape, grown, name) {

@@ -1,6 +1,7 @@
 // Spells out the selected gate or neuron, with its formulas and their current values.
 
 const MOST_TERMS = 40;
+const MOST_WORKED_TERMS = 10;
 const MOST_LINES = 32;
 const ROLE_NOTES = {
   logic: "does part of a gate's work",
@@ -43,29 +44,49 @@ class Inspector {
     return this.some(nodes, MOST_TERMS, "node", (node) => [" ", this.link(graph, node)]);
   }
 
-  sum({ bias, terms }) {
-    const sign = (number, first) => (first ? (number < 0 ? "−" : "") : number < 0 ? " − " : " + ");
+  /** `spell` gives what stands for a source: its name or its value. */
+  sum({ bias, terms }, spell) {
+    const sign = (number, first) => (number < 0 ? (first ? "−" : " − ") : first ? "" : " + ");
     const parts = this.some([...terms], MOST_TERMS, "term", ([source, weight], at) => [
       sign(weight, at === 0),
       Math.abs(weight) === 1 ? "" : `${decimal(Math.abs(weight))}·`,
-      this.link(this.network, source),
+      spell(source),
     ]);
     const hidden = bias === 0 && terms.size > 0;
     return [parts, hidden ? "" : sign(bias, terms.size === 0) + decimal(Math.abs(bias))];
   }
 
-  formula(left, right, value) {
-    return html("div", { class: "formula" }, left, " = ", right, " ", html("b", {}, `= ${value}`));
+  /** A short sum is shown twice: with names, and then with their current values. */
+  formula(left, form, rectified, value) {
+    const { network } = this;
+    const side = (spell) => [" = ", rectified ? ["relu(", this.sum(form, spell), ")"] : this.sum(form, spell)];
+    const number = (source) =>
+      network.values[source] < 0 ? `(${network.valueText(source)})` : network.valueText(source);
+    const plain = !rectified && form.terms.size === 1 && form.bias === 0;
+    const worked = form.terms.size > 0 && form.terms.size <= MOST_WORKED_TERMS && !plain;
+    return html(
+      "div",
+      { class: "formula" },
+      left,
+      side((source) => this.link(network, source)),
+      html("span", { class: "note" }, worked ? side(number) : []),
+      " ",
+      html("b", {}, `= ${value}`),
+    );
   }
 
   rowFormula(node) {
-    const sum = this.sum(this.network.form(node));
-    const right = this.network.isNeuron(node) ? ["relu(", sum, ")"] : sum;
-    return this.formula(this.link(this.network, node), right, this.network.valueText(node));
+    const { network } = this;
+    const left = this.link(network, node);
+    return this.formula(left, network.form(node), network.isNeuron(node), network.valueText(node));
   }
 
   heading(code, note) {
-    return html("h2", {}, html("code", {}, code), html("span", { class: "note" }, note));
+    const close = { type: "button", class: "close", title: "Clear the selection (Esc)" };
+    return [
+      html("button", { ...close, onclick: () => this.select() }, "×"),
+      html("h2", {}, html("code", {}, code), html("span", { class: "note" }, note)),
+    ];
   }
 
   readoutFormulas(gate) {
@@ -73,7 +94,7 @@ class Inspector {
     return this.some(circuit.columns(gate), MOST_LINES, "bit", (value, column) => {
       const name = columnName(circuit.name(gate), circuit.type(gate), column);
       if (value < 0) return html("div", { class: "formula note" }, `${name} was optimised away`);
-      return this.formula(name, this.sum(circuit.readout(value)), decimal(circuit.read(value)));
+      return this.formula(name, circuit.readout(value), false, decimal(circuit.read(value)));
     });
   }
 

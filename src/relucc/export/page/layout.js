@@ -70,6 +70,12 @@ function pullRow(row, neighboursOf) {
   }
 }
 
+function straighten(chain) {
+  const trunk = chain.slice(1);
+  const places = trunk.map(({ x }) => x).sort((a, b) => a - b);
+  for (const slot of trunk) slot.wish = places[places.length >> 1];
+}
+
 /** Returns {chains, levels, width}; the width is `room` unless some row needs more. */
 function layOut(graph, nodes, widthOf, room) {
   const levels = [...new Set(nodes.map((node) => graph.level[node]))].sort((a, b) => a - b);
@@ -78,7 +84,7 @@ function layOut(graph, nodes, widthOf, room) {
   const rows = levels.map(() => []);
   for (const slot of [...chains.values()].flat()) rows[slot.rank].push(slot);
   const needed = largest(rows.map(rowWidth));
-  const width = Math.max(needed, Math.min(room, 1.6 * needed));
+  const width = Math.max(needed, Math.min(room, 2 * needed));
 
   // First the order within rows, by the mean place of neighbours; the outputs keep theirs.
   for (const row of rows) spreadRow(row, width);
@@ -91,12 +97,11 @@ function layOut(graph, nodes, widthOf, room) {
       spreadRow(row, width);
     }
   }
-  // Then the places, which straightens the trunks.
-  for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const row of rows.slice(1, -1)) {
-      pullRow(row, (slot) => slot.above.concat(slot.below));
-      packRow(row, width);
-    }
+  // Then the places. In the later sweeps a trunk's slots all wish for one, which straightens it.
+  for (let sweep = 0; sweep < 2 * SWEEPS; sweep++) {
+    for (const row of rows) pullRow(row, (slot) => slot.above.concat(slot.below));
+    if (sweep >= SWEEPS) chains.forEach(straighten);
+    for (const row of rows.slice(1, -1)) packRow(row, width);
   }
   return { chains, levels, width };
 }

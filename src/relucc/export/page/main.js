@@ -26,7 +26,7 @@ class Page {
     this.listen();
 
     // The same inputs each time the page opens (Park and Miller's generator).
-    let state = 2025;
+    let state = 20250;
     this.chooseInputs(() => (state = (state * 48271) % 2147483647) / 2147483647);
     this.followAddress();
   }

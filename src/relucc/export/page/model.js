@@ -118,6 +118,13 @@ class NetworkGraph extends Graph {
     return this.isNeuron(node) ? ROLES[this.roles[node - this.inputs]] : "";
   }
 
+  /** What a neuron is for, in a word: its gate's name, or its role. */
+  ownerName(node) {
+    const gate = this.role(node) === "logic" ? (this.circuit?.gateOf(node) ?? -1) : -1;
+    if (gate >= 0) return this.circuit.localName(gate);
+    return { copy: "copying", restoration: "restoring", decoy: "disguise" }[this.role(node)] ?? "";
+  }
+
   levelName(level) {
     return level === 0 ? "inputs" : level > this.depth ? "outputs" : `layer ${level}`;
   }
@@ -146,6 +153,7 @@ class CircuitGraph extends Graph {
     this.data = data.circuit;
     this.ports = data.outputs;
     this.network = network;
+    network.circuit = this;
     this.firstOutput = this.data.labels.length;
     this.size = this.firstOutput + this.ports.length;
     this.sumValues = new Float64Array(this.data.sums.bias.length);
@@ -195,6 +203,13 @@ class CircuitGraph extends Graph {
 
   name(node) {
     return this.data.labels[node] ?? this.ports[node - this.firstOutput].name;
+  }
+
+  /** The name without its scope. */
+  localName(node) {
+    const scope = node < this.firstOutput ? this.scope(node) : "";
+    const name = this.name(node);
+    return scope && name.startsWith(`${scope}/`) ? name.slice(scope.length + 1) : name;
   }
 
   role() {
