@@ -34,7 +34,11 @@ std::vector<Question> source_questions(const Arguments& arguments) {
   Question question{std::filesystem::path(arguments.texts("SOURCE").front()).stem().string(),
                     read_source(arguments)};
   if (arguments.has("--against")) {
-    question.circuit = differ(question.circuit, read_circuit(arguments.text("--against")));
+    ReadOptions options;
+    if (arguments.has("--steps")) {
+      options.steps = arguments.count("--steps");
+    }
+    question.circuit = differ(question.circuit, read_circuit(arguments.text("--against"), options));
   }
   return {std::move(question)};
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "passes/identities.hpp"
@@ -17,6 +18,7 @@
 #include "relucc/readers/read.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"
+#include "support/proofs.hpp"
 
 namespace relucc::testing {
 namespace {
@@ -107,6 +109,41 @@ TEST(ToLayers, KeepsFunctionDepthAndRecord) {
   }
 }
 
+/// Returns how many of the dictionaries and formats the circuit compiles in.
+std::size_t expect_layered_wherever_it_compiles(const Circuit& circuit, Optimize optimize) {
+  std::size_t compiled = 0;
+  for (const Gates gates : {Gates::lean, Gates::paper}) {
+    for (const NumberFormat format : number_formats) {
+      CompileOptions options{.gates = gates, .optimize = optimize, .format = format};
+      if (error_of([&] { (void)compile(circuit, options); }) != "no error") {
+        continue;
+      }
+      options.layout = Layout::mlp;
+      const Network network = compile(circuit, options);
+      EXPECT_TRUE(count(network).is_mlp && is_exact_in(network, format)) << to_string(format);
+      EXPECT_TRUE(mirrors(network, circuit, 12)) << to_string(format);
+      ++compiled;
+    }
+  }
+  return compiled;
+}
+
+TEST(MlpLayout, IsExactForEveryGateInEachDictionaryAndFormatThatTheDagIs) {
+  std::map<GateKind, int> seen;
+  std::size_t compiled = 0;
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    const Circuit circuit = random_typed(seed, {.inputs = 3, .gates = 1, .outputs = 3});
+    if (++seen[circuit.kind(wire_at(3))] <= 2) {
+      SCOPED_TRACE(print_circuit(circuit));
+      compiled += expect_layered_wherever_it_compiles(circuit, static_cast<Optimize>(seed % 3));
+    }
+  }
+  EXPECT_EQ(std::ssize(seen), std::ranges::count_if(gate_definitions(), [](const auto& gate) {
+              return gate.infer != nullptr;
+            }));
+  EXPECT_GT(compiled, 20 * seen.size());
+}
+
 TEST(ToLayers, CarriesOneSumInPlaceOfItsTerms) {
   const Circuit circuit = parse_circuit(R"(
     input a : num<0,3>
@@ -165,6 +202,7 @@ TEST(ToPackedLayers, SavesNeuronsAndKeepsDepthFormatsAndRecord) {
     EXPECT_EQ(count(packed).depth, count(network).depth);
     EXPECT_EQ(exact_formats(packed), exact_formats(network));
     EXPECT_TRUE(mirrors(packed, circuit));
+    EXPECT_TRUE(proves(packed, circuit));
     EXPECT_TRUE(mirrors(scramble(packed, {.seed = seed, .off_kink = true}), circuit, 16));
   }
   EXPECT_GE(smaller, 16);
@@ -233,6 +271,13 @@ TEST_F(ToLayersOnCorpus, SchedulesTheMultiplierOptimallyAndPacksItsBits) {
   EXPECT_TRUE(count(layered).is_mlp);
   EXPECT_EQ(exact_formats(layered), exact_formats(network));
   EXPECT_TRUE(mirrors(layered, circuit, 8));
+}
+
+TEST_F(ToLayersOnCorpus, CarriesEachSumOfTheMappedAdderAsOneBit) {
+  const Circuit circuit = read_circuit(corpus() / "epfl/adder.aig");
+  const Network network = compile(circuit, {.layout = Layout::mlp});
+  EXPECT_LT(2 * network.neuron_count(), to_layers(compile(circuit)).neuron_count());
+  EXPECT_TRUE(proves(network, circuit));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/choices.hpp"
 #include "relucc/driver/compile.hpp"
+#include "relucc/export/trace.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/passes/scramble.hpp"
 #include "support/circuits.hpp"
@@ -40,9 +41,6 @@ TEST(PatchNetwork, EqualsThePatchedCircuitInBothLayoutsAndAfterScrambling) {
     const std::size_t neurons = network.neuron_count();
     for (int round = 0; round < 3; ++round) {
       const Texts forced{random_assignment(circuit, choose)};
-      if (forced[0].starts_with('=')) {
-        continue;  // an input that was forced before
-      }
       SCOPED_TRACE(std::to_string(seed) + ": " + forced[0] + " in\n" + print_circuit(circuit));
       network = patch_network(network, forced);
       circuit = patch_circuit(circuit, forced);
@@ -76,6 +74,14 @@ TEST(PatchNetwork, ForcesValuesThatTheCircuitNeverGives) {
   expect({"never=1"}, {1, 0});
   expect({"not_a=1"}, {1, 1});
   expect({"b=1", "twin=1"}, {1, 1});
+}
+
+TEST(PatchNetwork, ForcesAnInputAgain) {
+  const Network network = compile(parse_circuit(impossible), {.patchable = true});
+  const Network twice = patch_network(patch_network(network, Texts{"b=1"}), Texts{"b=0"});
+  const Trace traced = trace(twice, {{0, 1}});
+  EXPECT_THAT(to_table(traced), ::testing::ContainsRegex("\nb .* 1\nb~forced .* 0\n"));
+  EXPECT_EQ(traced.outputs[0].columns[0], 0);
 }
 
 TEST(PatchNetwork, RefusesWhatItCannotPromise) {

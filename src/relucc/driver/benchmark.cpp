@@ -190,6 +190,9 @@ std::vector<Answer> write_benchmark(std::span<const Question> questions,
                                     const std::filesystem::path& folder,
                                     const BenchmarkOptions& options) {
   std::ranges::for_each(questions, check_question);
+  if (std::isnan(options.budget) || options.budget < 0) {
+    throw InputError("the budget must be a number of seconds, 0 or more");
+  }
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) {

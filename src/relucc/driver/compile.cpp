@@ -73,6 +73,23 @@ Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat 
   return network;
 }
 
+// Mapping knows nothing of copies, so as a perceptron the unmapped network may be the smaller.
+Network smallest_network(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+  if (options.layout != Layout::mlp || options.optimize != Optimize::size ||
+      options.gates == Gates::paper || options.patchable || !has_logic(circuit)) {
+    return run_stages(std::move(circuit), options, format);
+  }
+  Network mapped = run_stages(circuit, options, format);
+  CompileOptions unmapped = options;
+  unmapped.optimize = Optimize::none;
+  try {
+    Network plain = run_stages(std::move(circuit), unmapped, format);
+    return std::move(plain.neuron_count() < mapped.neuron_count() ? plain : mapped);
+  } catch (const InputError&) {
+    return mapped;
+  }
+}
+
 }  // namespace
 
 Network compile(Circuit circuit, const CompileOptions& options) {
@@ -84,7 +101,7 @@ Network compile(Circuit circuit, const CompileOptions& options) {
   circuit = flatten(std::move(circuit));
   std::string source = pack_circuit(circuit);
   try {
-    Network network = run_stages(std::move(circuit), options, format);
+    Network network = smallest_network(std::move(circuit), options, format);
     network.record.source = std::move(source);
     return network;
   } catch (const FormatError& error) {

@@ -16,6 +16,23 @@ namespace {
 /// The columns that each forced gate is to have.
 using Forced = std::map<std::uint32_t, std::vector<double>>;
 
+/// A forced input keeps its port and its name, so the constant that replaces it needs another.
+constexpr std::string_view forced_suffix = "~forced";
+
+std::uint32_t find_wire(const Circuit& circuit, std::span<const std::string> names,
+                        const std::string& name) {
+  const auto gate = static_cast<std::uint32_t>(std::ranges::find(names, name) - names.begin());
+  if (gate == names.size()) {
+    throw InputError(
+        fmt::format("no wire is named {}; a trace lists those that are", in_quotes(name)));
+  }
+  const bool was_forced = circuit.kind(wire_at(gate)) == GateKind::input &&
+                          gate + 1 < names.size() &&
+                          circuit.kind(wire_at(gate + 1)) == GateKind::constant &&
+                          names[gate + 1] == name + std::string(forced_suffix);
+  return was_forced ? gate + 1 : gate;
+}
+
 Forced parse_forced(const Circuit& circuit, std::span<const std::string> assignments) {
   const std::vector<std::string> names = distinct_names(circuit);
   Forced forced;
@@ -24,12 +41,8 @@ Forced parse_forced(const Circuit& circuit, std::span<const std::string> assignm
     if (equals == std::string_view::npos || equals == 0) {
       throw InputError(fmt::format("expected WIRE=VALUE, not {}", in_quotes(text)));
     }
-    const std::string_view name = text.substr(0, equals);
-    const auto gate = static_cast<std::uint32_t>(std::ranges::find(names, name) - names.begin());
-    if (gate == names.size()) {
-      throw InputError(
-          fmt::format("no wire is named {}; a trace lists those that are", in_quotes(name)));
-    }
+    const std::string name(text.substr(0, equals));
+    const std::uint32_t gate = find_wire(circuit, names, name);
     if (forced.contains(gate)) {
       throw InputError(fmt::format("wire {} is forced twice", in_quotes(name)));
     }
@@ -59,12 +72,14 @@ ForcedCircuit force_wires(const Circuit& circuit, const Forced& forced) {
       places.push_back(copy_gate(builder, circuit, wire, places));
       continue;
     }
+    std::string name(circuit.name(wire));
     if (circuit.kind(wire) == GateKind::input) {
-      builder.set_name(copy_gate(builder, circuit, wire, places), "");
+      copy_gate(builder, circuit, wire, places);
+      name += forced_suffix;
     }
     places.push_back(builder.gate(GateKind::constant, std::span<const Wire>(), found->second,
                                   circuit.type(wire)));
-    builder.set_name(places.back(), circuit.name(wire));
+    builder.set_name(places.back(), name);
   }
   copy_outputs(builder, circuit, places);
   return {std::move(builder).finish(), std::move(places)};
@@ -111,10 +126,22 @@ void renumber_gates(Record& record, std::span<const Wire> places, const Circuit&
   std::ranges::for_each(record.steps.gate, renumber);
   std::erase_if(record.wires, [&](const WireRecord& wire) { return wire.gate >= places.size(); });
   std::ranges::for_each(record.wires, renumber, &WireRecord::gate);
-  auto step = record.steps.gate.begin();
+
+  // The neurons of a forced input now belong to its constant, and the input is just its columns.
+  std::vector<WireRecord> unread;
+  std::uint32_t step = 0;
   for (const Wire input : circuit.input_wires()) {
-    step = std::fill_n(step, circuit.type(input).columns(), static_cast<std::uint32_t>(input));
+    const auto gate = static_cast<std::uint32_t>(input);
+    const bool is_recorded = std::ranges::binary_search(record.wires, gate, {}, &WireRecord::gate);
+    for (std::uint32_t column = 0; column < circuit.type(input).columns(); ++column, ++step) {
+      record.steps.gate[step] = gate;
+      if (!is_recorded) {
+        unread.push_back({gate, column, {step}});
+      }
+    }
   }
+  record.wires.insert(record.wires.end(), unread.begin(), unread.end());
+  std::ranges::stable_sort(record.wires, {}, &WireRecord::gate);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace relucc {
                                     std::span<const std::string> assignments);
 
 /// What patch_network must equal: the circuit, flattened, with constants in place of those wires.
-/// A forced input keeps its port, which nothing then reads.
+/// A forced input `a` keeps its port, which nothing then reads; the constant is `a~forced`.
 [[nodiscard]] Circuit patch_circuit(const Circuit& circuit,
                                     std::span<const std::string> assignments);
 
