@@ -195,10 +195,10 @@ TEST_F(VerilogTest, FilesFindTheirNeighboursHoweverTheyAreNamedOrSaved) {
       "(input bit, output [`WIDTH-1:0] y);\r\nreg [3:0] rom[0:1]; initial if (F != \"\") "
       "$readmemh(F, rom);\r\n"
       "flip #(K < 0) f(rom[bit], y); endmodule // no final newline");
-  const std::string leaf =
-      scratch.write("leaf.sv",
-                    "module flip #(parameter ON = 0)(input logic [3:0] a, output logic [3:0] y);\n"
-                    "always_comb y = ON ? ~a : a; endmodule");
+  const std::string leaf = scratch.write(
+      "leaf.sv",
+      "module flip #(parameter ON = 0)(input logic [3:0] a, output logic [3:0] y);//\r"
+      "always_comb y = ON ? ~a : a; endmodule");
   for (const char* name : {"", "top;ls"}) {
     const ReadOptions options{
         .top = name, .more_files = {leaf}, .parameters = {"K=-1", "F=\"rom.hex\""}};
@@ -277,6 +277,10 @@ TEST_F(VerilogTest, DesignsThatAreNoCircuitAreRefused) {
     EXPECT_THAT(refusal("module t(input a, b, output y);\n" + body + "\nendmodule", "t.v"),
                 ::testing::HasSubstr(message));
   }
+  EXPECT_THAT(refusal("module t(input c, input [15:0] a, output [15:0] y); reg [15:0] m[0:65535];"
+                      "always @(posedge c) m[a] <= a; assign y = m[0]; endmodule",
+                      "t.v", {.steps = 200}),
+              ::testing::HasSubstr("passes the limit"));
   EXPECT_THAT(refusal("module t(inout p); endmodule", "t.v"), ::testing::HasSubstr("is inout"));
 }
 

@@ -299,9 +299,13 @@ Circuit unroll(const Design& design, const std::optional<std::size_t>& steps) {
         ports.begin(), ports.end(), std::size_t{0},
         [](std::size_t sum, const DesignWire* port) { return sum + port->width; });
   };
-  check_unrolling(
-      "", steps.value_or(1),
-      {schedule.order.size(), 0, std::max(columns(schedule.inputs), columns(schedule.outputs))});
+  // A write port has a multiplexer for every bit of its memory.
+  std::size_t gates = schedule.order.size();
+  for (const auto& [id, ports] : schedule.memories) {
+    gates += ports.writers.size() * design.memories.at(id).size * design.memories.at(id).width;
+  }
+  check_unrolling("", steps.value_or(1),
+                  {gates, 0, std::max(columns(schedule.inputs), columns(schedule.outputs))});
   Stepper stepper(design, schedule, false);
   Circuit circuit = stepper.run(steps);
   if (stepper.unknowns().empty()) {

@@ -80,11 +80,12 @@ std::string last_complaint(const std::string& log) {
       "Yosys stopped without saying why, as it does if a module contains itself";
   for (Lines lines(log, ""); lines.next_words();) {
     complaint = trim_blanks(lines.line()).substr(0, 1000);
-    if (complaint.find("ERROR: ") != std::string::npos) {
+    if (complaint.find("ERROR:") != std::string::npos) {
       break;
     }
   }
   replace_all(complaint, "ERROR: ", "");
+  replace_all(complaint, "ERROR:", "");
   std::ranges::replace_if(complaint, [](char c) { return c >= 0 && c < ' '; }, '?');
   return complaint;
 }
@@ -135,34 +136,41 @@ void Yosys::stage(std::string_view text, const std::string& file) {
   std::filesystem::create_directory_symlink(
       std::filesystem::relative(home, folder_.path(), ignored),
       folder_.path() / fmt::format("home{}", k), ignored);
+  std::string lines(text);
+  if (text.find('\n') == std::string_view::npos) {
+    std::ranges::replace(lines, '\r', '\n');
+  }
   write_file(folder_.path() / fmt::format("copy{}.v", k),
              fmt::format("`file_push \"{}\"\n{}\n`file_pop\n",
-                         seen(fmt::format("home{}/.source", k)), text));
+                         seen(fmt::format("home{}/.source", k)), lines));
   files_.push_back(file);
 }
 
-std::string Yosys::read_commands(std::string_view prefix, std::string_view flags) const {
+std::string Yosys::read_commands(std::string_view flags) const {
   std::string commands;
   for (std::size_t k = 0; k < files_.size(); ++k) {
     const std::string extension = std::filesystem::path(files_[k]).extension();
-    commands += fmt::format("{} read_verilog -defer -nodpi -noblackbox {} {} {}; ", prefix, flags,
+    commands += fmt::format("read_verilog -defer -nodpi -noblackbox {} {} {}; ", flags,
                             all_system_verilog_ || same_letters(extension, ".sv") ? "-sv" : "",
                             seen(fmt::format("copy{}.v", k)));
   }
   return commands;
 }
 
-void Yosys::run(const std::string& script) const {
-  const std::filesystem::path log = folder_.path() / "log";
-  if (!run_program({{program_.string(), "-q", "-p", script}, {"YOWASP_MOUNT=/host=/:/=."}, log})) {
-    throw InputError(last_complaint(read_file(log)));
+std::string Yosys::run(const std::string& script) const {
+  const std::filesystem::path errors = folder_.path() / "errors";
+  if (!run_program({{program_.string(), "-q", "-l", seen("log"), "-p", script},
+                    {"YOWASP_MOUNT=/host=/:/=."},
+                    errors})) {
+    throw InputError(last_complaint(read_file(errors)));
   }
+  return read_file(folder_.path() / "log");
 }
 
-std::string Yosys::find_top() const {
-  write_file(folder_.path() / "trees", "");
-  run(read_commands("tee -q -a " + seen("trees"), "-dump_ast1"));
-  return top_module(read_file(folder_.path() / "trees"));
+// Newer versions write numbers for names unless given a flag, which older ones refuse.
+std::string Yosys::write_command() const {
+  const bool has_flag = run("help write_rtlil").find("-readable") != std::string::npos;
+  return fmt::format("write_rtlil {} {}", has_flag ? "-readable" : "", seen("design.il"));
 }
 
 // SystemVerilog is often saved as .v, but its keywords are legal names in Verilog, so it comes
@@ -186,14 +194,15 @@ std::string Yosys::flatten() {
 // Nothing is optimised, since Yosys's optimisations give x and undriven nets values of their
 // choice.
 std::string Yosys::flatten_once() const {
-  const std::string top = options_.top.empty() ? find_top() : options_.top;
+  const std::string top =
+      options_.top.empty() ? top_module(run(read_commands("-dump_ast1"))) : options_.top;
   write_file(folder_.path() / "wrapper.v", wrapper_text(top, options_.parameters));
   try {
     run(
         fmt::format("{0}read_verilog {1}; hierarchy -simcheck -top {2}; delete {2}; "
                     "hierarchy -auto-top; setattr -mod -unset keep_hierarchy; "
-                    "setattr -unset keep_hierarchy; proc -noopt; flatten -wb; write_rtlil {3}",
-                    read_commands("", ""), seen("wrapper.v"), wrapper_module, seen("design.il")));
+                    "setattr -unset keep_hierarchy; proc -noopt; flatten -wb; {3}",
+                    read_commands(""), seen("wrapper.v"), wrapper_module, write_command()));
     return read_file(folder_.path() / "design.il");
   } catch (const InputError& error) {
     const std::string_view message = error.what();
@@ -201,11 +210,12 @@ std::string Yosys::flatten_once() const {
         message.ends_with("is not part of the design.")) {
       throw InputError(fmt::format("--top: the design has no module {}", in_quotes(top)));
     }
-    if (const std::size_t at = message.find("defparam `");
-        at != std::string_view::npos && message.find("wrapper.v") < at) {
-      throw InputError(
-          fmt::format("--param: module {} has no parameter {}", in_quotes(top),
-                      in_quotes(message.substr(at + 10, message.rfind('`') - at - 10))));
+    for (const std::string& given : options_.parameters) {
+      const std::string name = given.substr(0, given.find('='));
+      if (message.find(fmt::format("defparam `{}`", name)) != std::string_view::npos) {
+        throw InputError(
+            fmt::format("--param: module {} has no parameter {}", in_quotes(top), in_quotes(name)));
+      }
     }
     throw;
   }

@@ -25,10 +25,11 @@ class Yosys {
  private:
   void stage(std::string_view text, const std::string& file);
   [[nodiscard]] std::string seen(std::string_view name) const;
-  [[nodiscard]] std::string read_commands(std::string_view prefix, std::string_view flags) const;
-  void run(const std::string& script) const;
+  [[nodiscard]] std::string read_commands(std::string_view flags) const;
+  [[nodiscard]] std::string write_command() const;
+  /// Returns the log.
+  std::string run(const std::string& script) const;
   [[nodiscard]] std::string flatten_once() const;
-  [[nodiscard]] std::string find_top() const;
 
   const ReadOptions& options_;
   std::filesystem::path program_;
