@@ -192,7 +192,7 @@ TEST(PaperRefusals, NameTheFormatThatWouldDo) {
                 static_cast<void>(
                     compile(circuit, {.gates = Gates::paper, .format = NumberFormat::bfloat16}));
               }),
-              AllOf(HasSubstr("(ceil on fixed<3>)"), HasSubstr("--dtype float32")));
+              AllOf(HasSubstr("(ceil on fixed<3>)"), HasSubstr("--dtype float16")));
 }
 
 }  // namespace

@@ -98,10 +98,18 @@ TEST(PaperGates, HoldAtLargerSizes) {
   expect_paper_exact(lone_gate("majority", {Type::bits(40)}), 64);
   expect_paper_exact(lone_gate("add", {Type::fixed(10), Type::fixed(10)}), 100);
   expect_paper_exact(lone_gate("mul", {Type::fixed(4), Type::fixed(4)}), 64);
-  expect_paper_exact(lone_gate("floor", {Type::fixed(8)}), 100);
+  expect_paper_exact(lone_gate("floor", {Type::fixed(7)}), 100);
   expect_paper_exact(lone_gate("encode", {Type::fixed(5)}), 100);
   expect_paper_exact(lone_gate("median", std::vector(15, Type::fixed(20))), 100);
-  expect_paper_exact(lone_gate("in_closed", {Type::fixed(24)}, {-3, 0.25}), 100);
+  for (const std::string_view name : {"in_closed", "in_half_open"}) {
+    for (int q = 10; q <= 25; ++q) {
+      expect_paper_exact(lone_gate(name, {Type::fixed(q)}, {-3, 0.25}), 100);
+    }
+  }
+  for (int q = 4; q <= 8; ++q) {
+    expect_exact(lone_gate("ceil", {Type::fixed(q)}),
+                 {.gates = Gates::paper, .format = NumberFormat::float32}, 100);
+  }
 }
 
 TEST(PaperGates, NestQuantifiers) {

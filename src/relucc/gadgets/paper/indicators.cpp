@@ -50,9 +50,15 @@ Affine at_least(Context& context, const Affine& x, double a, int q) {
 }
 
 // As the corollary states it, with a second bias of 2^(q+1) (b - ε) + ε. Its proof would include b.
+// That last ε takes q + 1 more bits. Where the format lacks them, with a few to spare for Lemma 15,
+// the second term is plainly [x ≥ b].
 Affine in_half_open(Context& context, const Affine& x, double a, double b, int q) {
   const Affine started = at_least(context, x, a, q);
-  const Affine short_of_end = power_of_two(q + 1) * (b - x) - 1 + power_of_two(-q - 1);
+  Affine short_of_end = power_of_two(q + 1) * (b - x);
+  const double steps = std::ldexp(context.range(short_of_end).magnitude() + 1, q + 1);
+  if (!context.is_integer() && 16 * steps <= context.capacity()) {
+    short_of_end += power_of_two(-q - 1) - 1;
+  }
   return as_bit(context, started - is_not_positive(context, short_of_end));
 }
 
