@@ -88,6 +88,9 @@ TEST(EdgeList, ReadsTheUsualSpellings) {
        {"0 1 5\n0 2 6.5\n1 2 7\n", "3\t2\t7\r\n1\t3\t6,5\r\n\r\n2\t1\t5", "a b 5\nc a 6.5\nb c 7",
         "\xef\xbb\xbfRoads\n\"weight\",source,target\n5,0,1\n6.5,0,2\n7,1,2\n,,\n",
         "from;to;length\n10;20;5\n10;30;6,5\n20;30;7",
+        "Roads\ni j km\n0.0e+00 1.0e+00 5\n0\t\t2 6.5\n01 2 7", "km,to,from\n5,b,a\n6.5,c,a\n7,c,b",
+        "C#\tSt Gallen\t5\nC#\tx\t6.5\n\"St Gallen\" x 7",
+        "a\n\"b, c\",a,5\na,d,6.5\nd, \"b, c\", 7",
         "% note\n0 1 5 # short\n1 0 5\n2 2 0\n0 2 {'weight': 6.5}\n1 2 7.0\n"}) {
     EXPECT_THAT(graph_of(text, {3, 9, 1}).columns, ElementsAre(5, 6.5, 7)) << text;
   }
@@ -109,6 +112,10 @@ TEST(EdgeList, SaysWhatIsWrongAndWhere) {
   EXPECT_THAT(graph_refusal("0 1 5\n0 2 6\n"), HasSubstr("no edge from '1' to '2'"));
   EXPECT_THAT(graph_refusal("0 1 5\n0 2\n"), HasSubstr("g:2: expected an edge"));
   EXPECT_THAT(graph_refusal("0 1 5\n0 2 far\n"), HasSubstr("g:2: expected a weight"));
+  EXPECT_THAT(graph_refusal("a b n/a\nb c 5\n"), HasSubstr("g:1: expected an edge"));
+  EXPECT_THAT(graph_refusal("from,to,km\na,b,\nb,c,5\n"), HasSubstr("g:2: expected an edge"));
+  EXPECT_THAT(graph_refusal("1 0 5\nend\n"), HasSubstr("g:2: expected an edge"));
+  EXPECT_THAT(graph_refusal("0 1 5\n\"2 1 5\n"), HasSubstr("g:2: a quote opens"));
   EXPECT_THAT(graph_refusal("0 1 5\n2 3 5\n"), HasSubstr("g:2: there is no room"));
   EXPECT_THAT(graph_refusal("0 7 5\n"), HasSubstr("run from 0 to 7"));
   EXPECT_THAT(graph_refusal("0 1 -5\n"), HasSubstr("negative"));

@@ -53,31 +53,6 @@ std::optional<std::size_t> unquote_cell(std::string_view row, std::size_t at, st
   }
 }
 
-/// Trimmed cells, less the empty ones at the end. False if the row ends inside quotes.
-bool split_cells(std::string_view row, char separator, Cells& cells) {
-  cells.clear();
-  for (std::size_t at = 0; at <= row.size();) {
-    std::string cell;
-    const std::size_t first = row.find_first_not_of(' ', at);
-    if (first != std::string_view::npos && row[first] == '"') {
-      const std::optional<std::size_t> after = unquote_cell(row, first, cell);
-      if (!after) {
-        return false;
-      }
-      at = *after;
-    }
-    const std::size_t end =
-        separator == 0 ? row.size() : std::min(row.find(separator, at), row.size());
-    cell += row.substr(at, end - at);
-    cells.emplace_back(trim_cell(cell));
-    at = end + 1;
-  }
-  while (!cells.empty() && cells.back().empty()) {
-    cells.pop_back();
-  }
-  return true;
-}
-
 /// "#N/A" and "#DIV/0!" are cells.
 bool is_comment_row(std::string_view row) { return row == "#" || row.starts_with("# "); }
 
@@ -321,6 +296,30 @@ std::string CsvReader::number(std::size_t column, double largest) {
   }
   text[at] = '.';
   return text;
+}
+
+bool split_cells(std::string_view row, char separator, Cells& cells) {
+  cells.clear();
+  for (std::size_t at = 0; at <= row.size();) {
+    std::string cell;
+    const std::size_t first = row.find_first_not_of(' ', at);
+    if (first != std::string_view::npos && row[first] == '"') {
+      const std::optional<std::size_t> after = unquote_cell(row, first, cell);
+      if (!after) {
+        return false;
+      }
+      at = *after;
+    }
+    const std::size_t end =
+        separator == 0 ? row.size() : std::min(row.find(separator, at), row.size());
+    cell += row.substr(at, end - at);
+    cells.emplace_back(trim_cell(cell));
+    at = end + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) {
+    cells.pop_back();
+  }
+  return true;
 }
 
 std::string csv_cell(std::string_view text) {

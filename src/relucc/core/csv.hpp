@@ -53,6 +53,9 @@ class CsvReader {
   bool row_is_waiting_ = false;
 };
 
+/// A row's trimmed cells, less the empty ones at the end. False if the row ends inside quotes.
+bool split_cells(std::string_view row, char separator, std::vector<std::string>& cells);
+
 /// The text as one cell of a comma-separated row: in quotes where it needs them.
 [[nodiscard]] std::string csv_cell(std::string_view text);
 

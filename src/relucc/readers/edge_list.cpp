@@ -9,38 +9,49 @@
 #include <map>
 #include <numeric>
 
-#include "relucc/core/exact.hpp"
+#include "relucc/core/csv.hpp"
+#include "relucc/core/range.hpp"
 #include "relucc/readers/graph.hpp"
 #include "relucc/readers/lines.hpp"
 
 namespace relucc {
 namespace {
 
-std::string_view bare_cell(std::string_view cell) {
-  cell = trim_blanks(cell);
-  const bool is_quoted = cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
-  return is_quoted ? trim_blanks(cell.substr(1, cell.size() - 2)) : cell;
+using EdgeCells = std::vector<std::string>;
+
+// A comment's # starts a word, and is outside quotes.
+std::string_view before_comment(std::string_view line) {
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    is_quoted = is_quoted != (line[at] == '"');
+    if (line[at] == '#' && !is_quoted && (at == 0 || is_blank(line[at - 1]))) {
+      return line.substr(0, at);
+    }
+  }
+  return line;
 }
 
-// A semicolon or a tab wins over a comma, which may then be a decimal mark.
-Words edge_cells(std::string_view line) {
-  line = trim_blanks(line.substr(0, line.find('#')));
-  const std::string_view separators = line.find(',') == std::string_view::npos ? ";|" : ";|\t,";
-  const auto separator = std::ranges::find_if(
-      separators, [&](char c) { return line.find(c) != std::string_view::npos; });
-  Words cells;
-  if (separator == separators.end()) {
-    append_words(line, cells);
+// A comma is tried last, since a row with another separator may have it as its decimal mark.
+EdgeCells edge_cells(const Lines& lines) {
+  std::string line(trim_blanks(before_comment(lines.line())));
+  EdgeCells cells;
+  if (line.starts_with('%')) {
+    return cells;
   }
-  for (std::size_t start = 0; separator != separators.end() && start <= line.size();) {
-    const std::size_t end = std::min(line.find(*separator, start), line.size());
-    cells.push_back(line.substr(start, end - start));
-    start = end + 1;
+  for (const char separator : std::string_view(";|\t,")) {
+    if (split_cells(line, separator, cells) && cells.size() >= 3 &&
+        (separator != '\t' || std::ranges::count(std::span(cells).first(3), "") == 0)) {
+      return cells;
+    }
   }
-  std::ranges::transform(cells, cells.begin(), bare_cell);
-  while (!cells.empty() && cells.back().empty()) {
-    cells.pop_back();
+  // What is left is separated by blanks, or has too few cells for an edge.
+  std::ranges::replace(line, '\t', ' ');
+  const std::size_t mark =
+      line.find(' ') == std::string::npos ? line.find_first_of(";|,") : std::string::npos;
+  if (!split_cells(line, mark == std::string::npos ? ' ' : line[mark], cells)) {
+    lines.fail("a quote opens here and is not closed on this line");
   }
+  std::erase(cells, "");
   return cells;
 }
 
@@ -50,21 +61,29 @@ std::optional<double> parse_weight(std::string_view cell) {
   return parse_real(text);
 }
 
+// NumPy writes vertex 1 as 1.000000000000000000e+00.
+std::optional<std::uint64_t> vertex_number(std::string_view label) {
+  const std::optional<double> real = parse_real(label);
+  if (const std::optional<std::uint64_t> whole = parse_whole(label); whole || !real) {
+    return whole;
+  }
+  return Range{0, power_of_two(53), 0}.contains(*real)
+             ? std::optional(static_cast<std::uint64_t>(*real))
+             : std::nullopt;
+}
+
 class EdgeListReader {
  public:
   EdgeListReader(std::string_view text, std::string_view file, std::size_t vertices)
       : lines_(text, file), vertices_(vertices) {}
 
   GraphFile read() && {
+    skip_heading();
     while (lines_.next()) {
-      Words cells = edge_cells(lines_.line());
-      if (cells.empty() || cells[0].starts_with('%')) {
-        continue;
-      }
-      const auto is_number = [](std::string_view cell) { return parse_weight(cell).has_value(); };
-      if (labels_.empty() && std::ranges::none_of(cells, is_number)) {
-        read_heading(cells);
-      } else {
+      EdgeCells cells = edge_cells(lines_);
+      if (cells.size() == 1) {
+        read_lone_vertex(cells[0]);
+      } else if (!cells.empty()) {
         read_edge(cells);
       }
     }
@@ -77,47 +96,86 @@ class EdgeListReader {
   }
 
  private:
-  // A title, or a header that may name the columns in another order.
-  void read_heading(const Words& cells) {
-    static constexpr std::array<std::string_view, 3> names{"source from src tail u",
-                                                           "target to dst head v destination",
-                                                           "weight w cost length distance"};
-    std::array<std::size_t, 3> found{};
-    for (std::size_t role = 0; role < names.size(); ++role) {
-      const Words spellings = first_words(names.at(role));
-      found.at(role) = static_cast<std::size_t>(
-          std::ranges::find_first_of(cells, spellings, same_letters) - cells.begin());
-    }
-    if (std::ranges::max(found) < cells.size()) {
-      columns_ = found;
-      width_ = cells.size();
+  // Lines of words are a title only above a header, or above numbered vertices. Otherwise one
+  // could be an edge between names whose weight is mistyped.
+  void skip_heading() {
+    for (Lines ahead = lines_, before = lines_; ahead.next(); before = ahead) {
+      const EdgeCells cells = edge_cells(ahead);
+      if (std::ranges::any_of(cells,
+                              [](const auto& cell) { return parse_weight(cell).has_value(); })) {
+        lines_ = vertex_number(cells[0]) ? before : lines_;
+        return;
+      }
+      if (read_header(cells)) {
+        lines_ = ahead;
+        has_header_ = true;
+        return;
+      }
     }
   }
 
-  std::size_t vertex(std::string_view label) {
-    const auto [entry, is_new] = numbers_.try_emplace(label, labels_.size());
-    if (label.empty() || (is_new && labels_.size() == vertices_)) {
+  // A header names both ends. The weight is the column so named, or the only other one.
+  bool read_header(const EdgeCells& cells) {
+    const auto column = [&](std::string_view spellings) {
+      return static_cast<std::size_t>(
+          std::ranges::find_first_of(cells, first_words(spellings), same_letters) - cells.begin());
+    };
+    const std::size_t from = column("source from src tail origin start u node1");
+    const std::size_t to = column("target to dst head destination end v node2");
+    const std::size_t weight =
+        cells.size() == 3 ? 3 - from - to : column("weight w cost length distance");
+    if (std::max({from, to, weight}) >= cells.size()) {
+      return false;
+    }
+    columns_ = {from, to, weight};
+    width_ = cells.size();
+    return true;
+  }
+
+  std::size_t vertex(const std::string& cell) {
+    if (cell.empty()) {
+      lines_.fail("a vertex's cell is empty");
+    }
+    const std::optional<std::uint64_t> number = vertex_number(cell);
+    const auto [entry, is_new] =
+        numbers_.try_emplace(number ? std::to_string(*number) : cell, labels_.size());
+    if (is_new && labels_.size() == vertices_) {
       lines_.fail(fmt::format("there is no room for a vertex {}: the network is for {} vertices",
-                              in_quotes(label), vertices_));
+                              in_quotes(cell), vertices_));
     }
     if (is_new) {
-      labels_.push_back(label);
+      labels_.push_back(entry->first);
+      has_names_ = has_names_ || !number;
     }
     return entry->second;
   }
 
-  void read_edge(Words& cells) {
-    if (cells.size() == 1) {
-      vertex(cells[0]);
-      return;
+  [[noreturn]] void refuse_line() const {
+    const bool may_be_heading = labels_.empty() && !has_header_;
+    lines_.fail(fmt::format(
+        "expected an edge, as 'FROM TO WEIGHT', but found {}{}",
+        in_quotes(trim_blanks(lines_.line())),
+        may_be_heading ? "; a title starts with #, and a header names source, target and weight"
+                       : ""));
+  }
+
+  // A stray word would turn a list of numbers into one of names, with another order.
+  void read_lone_vertex(const std::string& cell) {
+    if (!labels_.empty() && !has_names_ && !vertex_number(cell)) {
+      refuse_line();
     }
+    vertex(cell);
+  }
+
+  void read_edge(EdgeCells& cells) {
     // NetworkX writes the weight as {'weight': 3}.
     if (cells.size() == 4 && cells[2] == "{'weight':" && cells[3].ends_with('}')) {
       cells = {cells[0], cells[1], cells[3].substr(0, cells[3].size() - 1)};
     }
-    if (cells.size() > width_ || cells.size() <= std::ranges::max(columns_)) {
-      lines_.fail(fmt::format("expected an edge, as 'FROM TO WEIGHT', but found {}",
-                              in_quotes(trim_blanks(lines_.line()))));
+    if (cells.size() > width_ || cells.size() <= std::ranges::max(columns_) ||
+        (labels_.empty() && !has_header_ && !vertex_number(cells[0]) &&
+         !parse_weight(cells[columns_[2]]))) {
+      refuse_line();
     }
     const double weight = read_weight(cells[columns_[2]]);
     const std::size_t from = vertex(cells[columns_[0]]);
@@ -156,17 +214,14 @@ class EdgeListReader {
 
   // Names keep the order in which they first appear, and numbers ascend.
   void number_vertices() {
-    std::vector<std::uint64_t> places;
-    for (const std::string_view label : labels_) {
-      if (const std::optional<std::uint64_t> number = parse_whole(label)) {
-        places.push_back(*number);
-      }
-    }
-    if (places.size() < labels_.size()) {
-      graph_.vertices.assign(labels_.begin(), labels_.end());
+    if (has_names_) {
+      graph_.vertices = labels_;
       graph_.vertices.resize(vertices_, "(unused)");
       return;
     }
+    std::vector<std::uint64_t> places(labels_.size());
+    std::ranges::transform(labels_, places.begin(),
+                           [](const std::string& label) { return parse_whole(label).value_or(0); });
     std::vector<std::uint64_t> order = places;
     std::ranges::sort(order);
     if (const std::optional<std::uint64_t> first = first_number(order.front(), order.back())) {
@@ -193,8 +248,10 @@ class EdgeListReader {
   std::size_t vertices_;
   std::array<std::size_t, 3> columns_{0, 1, 2};
   std::size_t width_ = 3;
-  std::vector<std::string_view> labels_;
-  std::map<std::string_view, std::size_t> numbers_;
+  std::vector<std::string> labels_;
+  std::map<std::string, std::size_t> numbers_;
+  bool has_header_ = false;
+  bool has_names_ = false;
   GraphFile graph_;
 };
 
