@@ -2,6 +2,7 @@
 // should be, and multiply out. If all that remains is a multiple of 2^N, the words of N bits are
 // equal.
 
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -68,15 +69,79 @@ bool add_meaning(const Lemma& lemma, Polynomial& polynomial) {
           polynomial.add(signed_power(1, i + j), {}, words[0][i].value, words[1][j].value);
         }
       }
-      return !is_fixed;
+      return true;
+    case GateKind::mux:
+      add_word(1, 1);
+      polynomial.add(Dyadic(1), {}, words[0][0].value, words[2][0].value - words[1][0].value);
+      return !lemma.gate.type.is_bits();
     default:
       return false;
   }
 }
 
+/// Narrows an input to where the operand that reads it is negative, or is not. False if it cannot
+/// be so.
+bool assume_sign(Facts& facts, const Reading& operand, bool negative, double unit) {
+  if (operand.step == no_step) {
+    return (operand.offset < 0) == negative;
+  }
+  if (!is_power_of_two(operand.scale)) {
+    throw InexactError();
+  }
+  const double edge =
+      exact_product(exact_sum(negative ? -unit : 0, -operand.offset), 1 / operand.scale);
+  Range& known = facts.known[operand.step];
+  known = intersection(known, negative == (operand.scale > 0) ? Range{-infinity, edge, no_grid}
+                                                              : Range{edge, infinity, no_grid});
+  return known.low <= known.high;
+}
+
+// With the signs fixed, the size of the result is |a b| + half a step, less under a step, less a
+// multiple of the modulus.
+bool multiplies_with_signs(const Lemma& lemma, const Facts& claims, std::array<bool, 2> negative,
+                           Deadline& deadline) {
+  const Range& range = lemma.gate.type.range();
+  Facts facts = claims;
+  if (!assume_sign(facts, lemma.operands[0], negative[0], range.step()) ||
+      !assume_sign(facts, lemma.operands[1], negative[1], range.step())) {
+    return true;
+  }
+  for (auto step = static_cast<std::uint32_t>(facts.program.inputs); step < facts.known.size();
+       ++step) {
+    facts.known[step] = intersection(facts.known[step], facts.interval(step));
+  }
+  const double sign = negative[0] == negative[1] ? 1 : -1;
+  const Affine size = sign * Affine::of(lemma.program.outputs[0]);
+  const Range sizes{0, range.high, no_grid};
+  Polynomial alone(facts, deadline);
+  alone.add(Dyadic(1), {}, size);
+  if (!lies_within(std::move(alone).bound(sizes), sizes)) {
+    return false;
+  }
+  Polynomial dropped(facts, deadline);
+  dropped.add(Dyadic(sign), {}, lemma.operands[0].form(), lemma.operands[1].form());
+  dropped.add(Dyadic(1), {}, range.step() / 2 - size);
+  const std::optional<Range> residue = std::move(dropped).residue(lemma.gate.type.fraction() + 1);
+  return residue && residue->low >= 0 && residue->high < range.step();
+}
+
+bool multiplies_fixed(const Lemma& lemma, const Facts& facts, Deadline& deadline) {
+  for (const bool first : {false, true}) {
+    for (const bool second : {false, true}) {
+      if (!multiplies_with_signs(lemma, facts, {first, second}, deadline)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline) {
+  if (lemma.gate.kind == GateKind::mul && lemma.gate.type.kind() == TypeKind::fixed) {
+    return multiplies_fixed(lemma, facts, deadline);
+  }
   const std::size_t results = lemma.result_columns.size();
   const std::size_t widest = lemma.gate.kind == GateKind::mul ? 1024 : 16384;
   Polynomial polynomial(facts, deadline);
@@ -88,8 +153,10 @@ bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline
     polynomial.add(signed_power(-1, place), {}, Affine::of(lemma.program.outputs[place]));
   }
   const bool wraps = lemma.gate.type.is_bits();
-  return std::move(polynomial)
-      .vanishes(wraps ? std::optional(static_cast<int>(results)) : std::nullopt);
+  const std::optional<Range> residue =
+      std::move(polynomial)
+          .residue(wraps ? std::optional(static_cast<int>(results)) : std::nullopt);
+  return residue && residue->low == 0 && residue->high == 0;
 }
 
 }  // namespace relucc::verification

@@ -7,6 +7,7 @@
 #include "relucc/verify/cases.hpp"
 #include "relucc/verify/cut.hpp"
 #include "relucc/verify/forms.hpp"
+#include "relucc/verify/line.hpp"
 #include "relucc/verify/polynomial.hpp"
 
 namespace relucc::verification {
@@ -156,7 +157,8 @@ void Analysis::settle(std::uint32_t step, const Effort& effort) {
 
 void Analysis::settle_digits(std::uint32_t step, const Effort& effort) {
   const Range range = facts.value(step);
-  if (facts.program.steps.kind[step] == StepKind::relu || is_two_valued(range)) {
+  if (is_two_valued(range) ||
+      (!facts.is_linear(step) && !as_gating(facts, form_of(facts.program, step)))) {
     settle(step, effort);
     return;
   }

@@ -37,12 +37,13 @@ struct Blasted {
 
 /// `b` where the selector is true. The words are equally wide.
 [[nodiscard]] Bits select_word(Graph& graph, Literal selector, const Bits& a, const Bits& b);
-/// Each as wide as `a`. Dividing by zero gives all ones, and leaves `a`.
+/// The quotient is as wide as `a`, and the remainder as the narrower word. Dividing by zero gives
+/// all ones, and leaves `a`.
 struct Division {
   Bits quotient;
   Bits remainder;
 };
-[[nodiscard]] Division divide_words(Graph& graph, const Bits& a, Bits b);
+[[nodiscard]] Division divide_words(Graph& graph, const Bits& a, const Bits& b);
 /// -word where `negate` is true, modulo 2^N.
 [[nodiscard]] Bits negate_where(Graph& graph, Literal negate, const Bits& word);
 

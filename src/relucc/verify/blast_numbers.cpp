@@ -64,9 +64,9 @@ class NumberLogic {
       case GateKind::mul:
         return product();
       case GateKind::div:
-        return quotient(a, b);
+        return quotient(split(operands_[0]), split(operands_[1]));
       case GateKind::reciprocal:
-        return quotient({{always, 1}}, a);
+        return quotient({never, {always}, 0}, split(operands_[0]));
       case GateKind::abs:
         return from_unsigned(split(a, range_.exponent).size, range_.exponent);
       case GateKind::relu:
@@ -191,9 +191,9 @@ class NumberLogic {
         Signed{whole.negative, digits(graph_, raised, range_.exponent, width), range_.exponent});
   }
 
-  Sum quotient(const Sum& dividend, const Sum& divisor) {
-    const Signed a = split(dividend, 2 * range_.exponent);
-    const Signed b = split(divisor, range_.exponent);
+  Sum quotient(const Signed& dividend, const Signed& divisor) {
+    const Signed a = regridded(dividend, 2 * range_.exponent);
+    const Signed b = regridded(divisor, range_.exponent);
     const Signed result{graph_.differ(a.negative, b.negative),
                         divide_words(graph_, a.size, b.size).quotient, range_.exponent};
     return choose(graph_.any(b.size), {}, saturated(joined(result)));

@@ -153,20 +153,19 @@ Bits select_word(Graph& graph, Literal selector, const Bits& a, const Bits& b) {
   return result;
 }
 
-Division divide_words(Graph& graph, const Bits& a, Bits b) {
-  const std::size_t width = std::max(a.size(), b.size()) + 1;
-  b.resize(width);
-  Division division{Bits(a.size()), Bits(width)};
+// What remains is no more than the bits brought down so far, and less than any divisor but zero.
+Division divide_words(Graph& graph, const Bits& a, const Bits& b) {
+  Division division{Bits(a.size()), {}};
   Bits& rest = division.remainder;
   for (std::size_t place = a.size(); place-- > 0;) {
     graph.tick();
-    rest = moved(rest, -1, width);
-    rest[0] = a[place];
-    division.quotient[place] = ~is_less(graph, rest, b);
-    rest = select_word(graph, division.quotient[place], rest,
-                       add_words(graph, {rest, complemented(b)}, always));
+    rest.insert(rest.begin(), a[place]);
+    const std::size_t width = std::max(rest.size(), b.size());
+    division.quotient[place] = ~is_less(graph, moved(rest, 0, width), moved(b, 0, width));
+    rest.resize(std::min(rest.size(), b.size()));
+    const Bits less = add_words(graph, {rest, complemented(moved(b, 0, rest.size()))}, always);
+    rest = select_word(graph, division.quotient[place], rest, less);
   }
-  rest.resize(a.size());
   return division;
 }
 

@@ -54,6 +54,27 @@ class Dyadic {
   /// At least the number of binary digits that writing it out would take.
   [[nodiscard]] int extent() const { return width() + std::abs(exponent_); }
 
+  [[nodiscard]] int exponent() const { return exponent_; }
+  /// This · 2^shift.
+  [[nodiscard]] Dyadic shifted(int shift) const {
+    Dyadic result = *this;
+    result.exponent_ += shift;
+    return result;
+  }
+
+  /// Takes off the multiple of 2^places that leaves it nearest zero.
+  void reduce(int places) {
+    if (is_multiple_of_power(places)) {
+      *this = Dyadic();
+      return;
+    }
+    const Big modulus = Big(1) << (places - exponent_);
+    mantissa_ %= modulus;
+    if (2 * abs(mantissa_) > modulus) {
+      mantissa_ -= modulus * sign();
+    }
+  }
+
   [[nodiscard]] bool is_multiple_of_power(int exponent) const {
     return sign() == 0 || exponent_ >= exponent;
   }

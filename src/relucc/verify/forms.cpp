@@ -50,46 +50,6 @@ Affine substituted(Affine form, std::uint32_t step, const Affine& value) {
   return form;
 }
 
-Range bound_along_line(const Facts& facts, const Affine& form) {
-  const Steps& steps = facts.program.steps;
-  if (form.is_constant() || form.terms().size() > 4096 ||
-      steps.kind[form.terms().back().source] != StepKind::relu) {
-    return any_range;
-  }
-  // The line is t, the form of the last ReLU. Each ramp is relu(t - corner).
-  const std::uint32_t last = form.terms().back().source;
-  const Affine line = form_of(facts.program, last);
-  const Range& span = facts.known[last];
-  std::vector<std::pair<double, double>> ramps;
-  std::vector<double> points{span.low, span.high};
-  std::vector<Term> others;
-  for (const Term& term : form.terms()) {
-    if (steps.kind[term.source] != StepKind::relu ||
-        !std::ranges::equal(steps.form.sources(term.source), steps.form.sources(last)) ||
-        !std::ranges::equal(steps.form.weights(term.source), steps.form.weights(last))) {
-      others.push_back(term);
-      continue;
-    }
-    const double corner = exact_sum(line.bias(), -steps.form.bias[term.source]);
-    ramps.emplace_back(corner, term.weight);
-    points.push_back(std::clamp(floor_to_grid(corner, span.exponent), span.low, span.high));
-    points.push_back(std::clamp(ceil_to_grid(corner, span.exponent), span.low, span.high));
-  }
-  Affine rest(std::move(others), form.bias());
-  const double slope =
-      line.is_constant() ? 0 : weight_of(rest, line.terms()[0].source) / line.terms()[0].weight;
-  Range range{infinity, -infinity, no_grid};
-  for (const double point : points) {
-    double value = exact_product(slope, point);
-    for (const auto& [corner, weight] : ramps) {
-      value = exact_sum(value, exact_product(weight, std::max(exact_sum(point, -corner), 0.0)));
-    }
-    range = {std::min(range.low, value), std::max(range.high, value), no_grid};
-  }
-  add_scaled(range, 1, interval_of(facts, rest.add(line, -slope)));
-  return range;
-}
-
 // Steps are traded for others by their definitions, latest first, so the form keeps its value.
 Range bound_by_remainders(const Facts& facts, Affine form, const Range& goal) {
   constexpr int most_moves = 256;

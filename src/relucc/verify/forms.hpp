@@ -17,10 +17,6 @@ namespace relucc::verification {
 /// Holds a form, by interval arithmetic alone.
 [[nodiscard]] Range interval_of(const Facts& facts, const Affine& form);
 
-/// Holds a form that is mostly ReLUs of one sum with different biases, such as a staircase or a
-/// zigzag: along that sum it is piecewise linear, so its extremes lie beside its corners.
-[[nodiscard]] Range bound_along_line(const Facts& facts, const Affine& form);
-
 /// Holds a form that adds up digits which were taken off a number, as the number less what
 /// remained. It stops once it is within `goal`.
 [[nodiscard]] Range bound_by_remainders(const Facts& facts, Affine form, const Range& goal);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "relucc/verify/forms.hpp"
+#include "relucc/verify/line.hpp"
 
 namespace relucc::verification {
 namespace {
@@ -14,6 +15,11 @@ Dyadic times(double factor, const Dyadic& number) {
   Dyadic product;
   product.add(factor, number);
   return product;
+}
+
+std::optional<double> as_double(const Dyadic& number) {
+  const double value = number.approximate();
+  return std::isfinite(value) && number.compare(value) == 0 ? std::optional(value) : std::nullopt;
 }
 
 template <typename Visit>
@@ -60,109 +66,124 @@ Range Polynomial::interval(const Monomial& monomial) const {
   return range;
 }
 
-bool Polynomial::vanishes(std::optional<int> places) && {
-  const auto drops = [&](const Dyadic& coefficient, int exponent) {
-    return coefficient.sign() == 0 ||
-           (places && coefficient.is_multiple_of_power(*places - exponent));
-  };
+std::optional<Range> Polynomial::interval() const {
+  Range range = error_;
+  for (const auto& [monomial, coefficient] : terms_) {
+    const std::optional<double> weight = as_double(coefficient);
+    if (!weight) {
+      return std::nullopt;
+    }
+    add_scaled(range, *weight, interval(monomial));
+  }
+  return range;
+}
+
+bool Polynomial::is_negligible(const Monomial& monomial, const Dyadic& coefficient) const {
+  return places_ && coefficient.is_multiple_of_power(*places_ - interval(monomial).exponent);
+}
+
+std::optional<Range> Polynomial::residue(std::optional<int> places) && {
+  places_ = places;
   while (!terms_.empty()) {
-    const auto term = terms_.extract(terms_.begin());
-    if (!drops(term.mapped(), interval(term.key()).exponent) &&
-        !open_latest(term.mapped(), term.key())) {
-      return false;
+    const auto& [monomial, coefficient] = *terms_.begin();
+    if (is_negligible(monomial, coefficient)) {
+      terms_.erase(terms_.begin());
+    } else if (monomial.empty()) {
+      break;
+    } else if (!open_latest()) {
+      return std::nullopt;
     }
   }
-  return std::ranges::all_of(ramps_, [&](const auto& entry) {
-    const auto& [monomial, ramp] = entry.first;
-    Range form = point_range(0);
-    for (const auto& [source, weight] : ramp) {
-      add_scaled(form, weight, source == no_step ? point_range(1) : facts_.value(source));
-    }
-    return drops(entry.second, interval(monomial).exponent + form.exponent);
-  });
+  if (places && !terms_.empty()) {
+    terms_.begin()->second.reduce(*places);
+  }
+  return interval();
 }
 
 Range Polynomial::bound(const Range& goal) && {
   constexpr std::size_t few = 4;
   Range best = any_range;
-  while (ramps_.empty() && !lies_within(best, goal)) {
+  do {
     if (terms_.size() <= few) {
-      Range range = point_range(0);
-      for (const auto& [monomial, coefficient] : terms_) {
-        const double weight = coefficient.approximate();
-        if (coefficient.compare(weight) != 0 || std::isinf(weight)) {
-          return best;
-        }
-        add_scaled(range, weight, interval(monomial));
-      }
-      best = intersection(best, range);
+      best = intersection(best, interval().value_or(any_range));
     }
-    if (terms_.empty()) {
-      break;
-    }
-    const auto term = terms_.extract(terms_.begin());
-    if (!open_latest(term.mapped(), term.key())) {
-      break;
-    }
-  }
+  } while (!lies_within(best, goal) && !terms_.empty() && open_latest());
   return best;
 }
 
-bool Polynomial::open_latest(const Dyadic& coefficient, const Monomial& monomial) {
+bool Polynomial::open_latest() {
   deadline_.tick();
+  const auto [monomial, coefficient] = *terms_.begin();
   if (monomial.empty() || monomial.size() > highest_degree || terms_.size() > most_monomials ||
       coefficient.extent() > Dyadic::widest / 2) {
     return false;
   }
   const std::uint32_t step = monomial[0];
   const Monomial rest(monomial.begin() + 1, monomial.end());
-  if (const Range range = facts_.value(step); range.low == range.high) {
-    add(coefficient, rest, range.low);
+  const auto replace = [&](const Affine& a, const Affine& b) {
+    terms_.erase(terms_.begin());
+    add(coefficient, rest, a, b);
     return true;
+  };
+  if (const Range range = facts_.value(step); range.low == range.high) {
+    return replace(range.low, 1);
   }
   if (step < facts_.program.inputs) {
     return false;
   }
   const Affine form = form_of(facts_.program, step);
   if (facts_.is_linear(step)) {
-    add(coefficient, rest, form);
-  } else if (const std::optional<Gating> gating = as_gating(facts_, form)) {
-    const Affine bit = 1 / (gating->on - gating->off) * (Affine::of(gating->step) - gating->off);
-    add(coefficient, rest, bit, substituted(form, gating->step, gating->on));
-  } else {
-    add_ramp(coefficient, rest, form);
+    return replace(form, 1);
   }
-  return true;
+  if (const std::optional<Gating> gating = as_gating(facts_, form)) {
+    return replace(1 / (gating->on - gating->off) * (Affine::of(gating->step) - gating->off),
+                   substituted(form, gating->step, gating->on));
+  }
+  return straighten_latest();
 }
 
-// Equal ramps must look the same to cancel. For that, r(c t) = c r(t) and r(-t) = r(t) - t, and
-// for c, w > 0, r(c - w r(t)) = c - w r(t) + r(w t - c).
-void Polynomial::add_ramp(const Dyadic& coefficient, const Monomial& monomial, Affine form) {
-  if (form.terms().size() == 1 && form.bias() > 0 && form.terms()[0].weight < 0 &&
-      !facts_.is_linear(form.terms()[0].source)) {
-    add(coefficient, monomial, form);
-    const Term inner = form.terms()[0];
-    form = -inner.weight * form_of(facts_.program, inner.source) - form.bias();
+// Takes the terms that differ from the latest only in being other functions of its line.
+bool Polynomial::straighten_latest() {
+  const Monomial rest(terms_.begin()->first.begin() + 1, terms_.begin()->first.end());
+  const int exponent = terms_.begin()->second.exponent();
+  std::optional<Line> line = Line::beneath(facts_, terms_.begin()->first[0]);
+  if (!line) {
+    return false;
   }
-  const Range range = interval_of(facts_, form);
-  if (range.high <= 0) {
-    return;
+  Polyline total;
+  std::vector<Monomial> taken;
+  for (const auto& [monomial, coefficient] : terms_) {
+    if (monomial.empty() || monomial[0] <= line->form().terms().back().source) {
+      break;
+    }
+    if (!std::ranges::equal(std::span(monomial).subspan(1), rest) ||
+        is_negligible(monomial, coefficient)) {
+      continue;
+    }
+    const std::optional<Polyline> part = line->read(monomial[0]);
+    const std::optional<double> weight = as_double(coefficient.shifted(-exponent));
+    if (part && weight) {
+      total.add(*weight, *part);
+      taken.push_back(monomial);
+    }
   }
-  if (range.low >= 0 || form.terms()[0].weight < 0) {
-    add(coefficient, monomial, form);
-    form *= -1;
+  if (taken.empty() || taken[0] != terms_.begin()->first) {
+    return false;
   }
-  if (range.low >= 0) {
-    return;
+  const std::optional<Polyline> straight =
+      places_ ? total.unwrapped(line->span(), *places_ - exponent - interval(rest).exponent)
+              : std::nullopt;
+  total = straight.value_or(total);
+  const double trend = straight ? total.slope : total.trend(line->span());
+  const Range strays = total.over(line->span(), trend);
+  std::ranges::for_each(taken, [&](const Monomial& monomial) { terms_.erase(monomial); });
+  add(Dyadic(trend, exponent), rest, line->form());
+  if (strays.low == strays.high) {
+    add(Dyadic(strays.low, exponent), rest, 1);
+    return true;
   }
-  const double unit = power_of_two(std::clamp(grid_exponent(form.terms()[0].weight), -512, 512));
-  form *= 1 / unit;
-  Ramp ramp;
-  for (const Term& term : form.terms()) {
-    ramp.emplace_back(term.source, term.weight);
-  }
-  ramp.emplace_back(no_step, form.bias());
-  ramps_[{monomial, std::move(ramp)}].add(unit, coefficient);
+  add_scaled(error_, power_of_two(exponent), product_range(strays, interval(rest)));
+  return std::abs(exponent) < 1000;
 }
 
 }  // namespace relucc::verification

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "relucc/verify/deadline.hpp"
@@ -15,7 +14,8 @@ namespace relucc::verification {
 
 /// A polynomial in the values of examined steps, which is simplified by replacing steps with what
 /// they are, latest first. A carry leaves one sum and enters the next, so it cancels before its
-/// turn comes. A ReLU that gates a number by a bit becomes their product.
+/// turn comes. A ReLU that gates a number by a bit becomes their product, and a staircase
+/// becomes a slope and an error.
 class Polynomial {
  public:
   /// A product of steps, latest first.
@@ -27,24 +27,25 @@ class Polynomial {
   void add(const Dyadic& coefficient, const Monomial& monomial, const Affine& a,
            const Affine& b = 1);
 
-  /// Whether it is always a multiple of 2^places, or with none given, zero. False says nothing.
-  [[nodiscard]] bool vanishes(std::optional<int> places) &&;
+  /// Holds it less some multiple of 2^places, or with none given, holds it. Empty if it does not
+  /// come down to a constant and errors.
+  [[nodiscard]] std::optional<Range> residue(std::optional<int> places) &&;
   /// A range that holds it: the tightest met on the way, which ends once it is within `goal`.
   [[nodiscard]] Range bound(const Range& goal) &&;
 
  private:
-  /// Sources and weights, and last the bias, scaled so that the first weight is odd and positive.
-  using Ramp = std::vector<std::pair<std::uint32_t, double>>;
-
   [[nodiscard]] Range interval(const Monomial& monomial) const;
-  [[nodiscard]] bool open_latest(const Dyadic& coefficient, const Monomial& monomial);
-  void add_ramp(const Dyadic& coefficient, const Monomial& monomial, Affine form);
+  [[nodiscard]] std::optional<Range> interval() const;
+  [[nodiscard]] bool is_negligible(const Monomial& monomial, const Dyadic& coefficient) const;
+  [[nodiscard]] bool open_latest();
+  [[nodiscard]] bool straighten_latest();
 
   const Facts& facts_;
   Deadline& deadline_;
+  std::optional<int> places_;
   std::map<Monomial, Dyadic, std::greater<>> terms_;
-  /// Multiples of monomial · relu(form). They cannot be opened, so they must cancel as they are.
-  std::map<std::pair<Monomial, Ramp>, Dyadic> ramps_;
+  /// Holds what has been taken out of the terms.
+  Range error_ = point_range(0);
 };
 
 }  // namespace relucc::verification
