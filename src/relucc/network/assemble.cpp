@@ -99,8 +99,7 @@ class Assembler {
     places_.resize(steps_.size());
     ranges_.reserve(rows);
     layers_.reserve(rows);
-    network_.claims.reserve(rows);
-    network_.record.neurons.reserve(rows);
+    neuron_steps_.reserve(rows);
     network_.rows.start.reserve(rows + 1);
     network_.rows.bias.reserve(rows);
     network_.rows.source.reserve(steps_.form.source.size() + network_.record.outputs.size());
@@ -123,7 +122,7 @@ class Assembler {
       if (!row) {
         throw FormatError(steps_.gate[step]);
       }
-      places_[step] = add_neuron(*row, range, {step, 1, 0}, Role::logic);
+      places_[step] = add_neuron(*row, range, step, Role::logic);
     }
     release(steps_.form.sources(step));
   }
@@ -170,7 +169,7 @@ class Assembler {
       if (!is_exact(row.form, claim)) {
         return false;
       }
-      const std::uint32_t value = add_neuron(row, claim, {step, 1, 0.0 - low}, Role::copy);
+      const std::uint32_t value = add_neuron(row, claim, step, Role::copy);
       sum.copy = {Affine({{value, 1}}, low), layers_[value]};
     }
     sum.late = sum.copy;
@@ -290,18 +289,17 @@ class Assembler {
     return static_cast<std::uint32_t>(ranges_.size() - 1);
   }
 
-  void add_row(const Affine& form, const Range& claim) {
+  void add_row(const Affine& form) {
     if (network_.rows.source.size() + form.terms().size() > limits::weights) {
       throw InputError(fmt::format("the network passes the limit of {} weights", limits::weights));
     }
     network_.rows.append(form);
-    network_.claims.push_back(claim);
   }
 
-  std::uint32_t add_neuron(const Expansion& row, const Range& claim, const Reading& reading,
+  std::uint32_t add_neuron(const Expansion& row, const Range& claim, std::uint32_t step,
                            Role role) {
-    add_row(row.form, claim);
-    network_.record.neurons.push_back(reading);
+    add_row(row.form);
+    neuron_steps_.push_back(step);
     network_.record.roles.push_back(role);
     return add_value(rectified(claim), row.layer + 1);
   }
@@ -327,11 +325,29 @@ class Assembler {
     outputs_.emplace_back(std::move(row->form), claim);
   }
 
-  Network finish() {
-    for (const auto& [form, claim] : outputs_) {
-      add_row(form, claim);
-    }
+  // Memory peaks here, so claims and readings are made only once the working arrays are gone.
+  void describe_neurons() {
     ranges_ = std::vector<Range>();
+    for (std::vector<std::uint32_t>* array : {&readers_, &places_, &layers_}) {
+      *array = std::vector<std::uint32_t>();
+    }
+    network_.claims.reserve(neuron_steps_.size() + outputs_.size());
+    network_.record.neurons.reserve(neuron_steps_.size());
+    for (const std::uint32_t step : neuron_steps_) {
+      const Range& range = steps_.range[step];
+      const double low = is_sum(step) ? std::min(range.low, 0.0) : 0.0;
+      network_.claims.push_back({range.low - low, range.high - low, range.exponent});
+      network_.record.neurons.push_back({step, 1, 0.0 - low});
+    }
+    neuron_steps_ = std::vector<std::uint32_t>();
+  }
+
+  Network finish() {
+    describe_neurons();
+    for (const auto& [form, claim] : outputs_) {
+      add_row(form);
+      network_.claims.push_back(claim);
+    }
     Record& record = network_.record;
     record.steps = std::move(steps_);
     const auto place_of = [](const WireRecord& wire) { return std::pair(wire.gate, wire.column); };
@@ -356,6 +372,7 @@ class Assembler {
   std::vector<std::uint32_t> free_sums_;
   std::vector<Range> ranges_;          // of each value
   std::vector<std::uint32_t> layers_;  // of each value
+  std::vector<std::uint32_t> neuron_steps_;
   std::vector<std::pair<Affine, Range>> outputs_;
   Network network_;
 };
