@@ -68,6 +68,11 @@ TEST(Csv, ReadsATableHoweverItWasSaved) {
   }
 }
 
+TEST(Csv, TellsAMissingValueFromABlankRowInASingleColumn) {
+  EXPECT_EQ(read_table("a\n1\n\n2\n", {"a"}), "1|2|");
+  EXPECT_THAT(read_table("a\n1\n\"\"\n2\n", {"a"}), HasSubstr("t.csv:3: column 'a' has no value"));
+}
+
 TEST(Csv, ReadsNamesInOtherEncodings) {
   EXPECT_EQ(read_table("gr\xf6\xdf"
                        "e\n1\n",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("RELUCC", str(ROOT / "build" / "relucc"))
@@ -47,3 +48,11 @@ def run_batch(network, inputs, *options):
     files = ("--input", network.with_name("in.npy"), "--output", network.with_name("out.npy"))
     relucc("run", network, *files, *options)
     return np.load(network.with_name("out.npy"))
+
+
+def edit_tensor(network, name, values):
+    with safetensors.safe_open(network, "numpy") as file:
+        metadata = file.metadata()
+    tensors = safetensors.numpy.load_file(network)
+    tensors[name] = np.array(values, tensors[name].dtype)
+    safetensors.numpy.save_file(tensors, network, metadata)

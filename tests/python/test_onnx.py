@@ -62,9 +62,10 @@ def write_foreign_network(path, inputs, outputs, rows):
     return path
 
 
+@pytest.mark.parametrize("optimize", ["none", "size"])
 @pytest.mark.parametrize("name", ["bristol/aes_128.txt", "epfl/div.aig"])
-def test_the_sparse_form_gives_the_known_answers_and_is_small(tmp_path, name):
-    network = compile_file(tmp_path, corpus_file(name), "--optimize", "none")
+def test_the_sparse_form_gives_the_known_answers_and_is_small(tmp_path, name, optimize):
+    network = compile_file(tmp_path, corpus_file(name), "--optimize", optimize)
     model, evaluate = export(network)
     inputs, expected = known_answers(corpus_file(name))
     outputs = evaluate(inputs)
@@ -83,7 +84,7 @@ def test_c432_agrees_with_run(tmp_path, options, form):
 
 
 def test_the_dense_form_is_a_plain_chain_and_exact_on_all_of_fixed_3(tmp_path):
-    network = compile_text(tmp_path, FIXED, "--dtype", "float32")
+    network = compile_text(tmp_path, FIXED)
     model, evaluate = export(network, "--dense")
     depth = json.loads(relucc("stats", network, "--json"))["depth"]
     assert [node.op_type for node in model.graph.node] == ["Gemm", "Relu"] * depth + ["Gemm"]
@@ -92,6 +93,7 @@ def test_the_dense_form_is_a_plain_chain_and_exact_on_all_of_fixed_3(tmp_path):
     values = np.arange(-127, 128) / 8
     inputs = np.stack(np.meshgrid(values, values), axis=-1).reshape(-1, 2)
     assert np.array_equal(evaluate(inputs), run_batch(network, inputs))
+    assert np.array_equal(export(network)[1](inputs), run_batch(network, inputs))
     (entry,) = model.metadata_props
     assert json.loads(entry.value)["inputs"][0] == {"name": "a", "type": "fixed<3>", "columns": 1}
 
@@ -107,9 +109,18 @@ def test_float64_is_used_only_where_needed_and_never_dense(tmp_path):
     assert not (tmp_path / "dense.onnx").exists()
 
 
+@pytest.mark.parametrize("form", [(), ("--dense",)])
+def test_a_restored_network_is_exact_on_noisy_inputs(tmp_path, form):
+    network = compile_file(tmp_path, corpus_file("iscas85/c432.bench"), "--restore")
+    random = np.random.default_rng(3)
+    inputs = random.integers(0, 2, (200, 36))
+    noisy = inputs + random.uniform(-0.25, 0.25, inputs.shape)
+    assert np.array_equal(export(network, *form)[1](noisy), run_batch(network, inputs))
+
+
 def test_a_dense_model_past_2_gb_is_refused(tmp_path):
     wide = "input a : bits<20000>\ninput b : bits<20000>\nc = and a b\noutput c\n"
-    deep = corpus_file("epfl/hyp.aig")
+    deep = corpus_file("bristol/sha256.txt")
     for build, source in ((compile_text, wide), (compile_file, deep)):
         network = build(tmp_path, source, "--optimize", "none")
         assert "2 GB" in relucc("export", network, "-o", tmp_path / "x.onnx", "--dense", status=2)

@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from command_line import PROGRAM, compile_text, relucc, run_batch
+from command_line import PROGRAM, compile_text, edit_tensor, relucc, run_batch
 
 XOR = "input a : bits<70>\ninput b : bits<70>\nx = xor a b\noutput x\n"
 DOUBLE = "input x : num<-8,8,2>\ny = add x x\noutput y\n"
@@ -66,6 +66,60 @@ def test_the_output_name_chooses_the_format(xor, tmp_path):
 def test_works_in_a_pipeline(xor):
     command = [PROGRAM, "run", xor, "--input", "/dev/stdin"]
     assert subprocess.check_output(command, input="a,b\n5,1\n", text=True) == "x\n4\n"
+
+
+def test_standard_output_is_never_replaced(xor, tmp_path):
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as file:
+        subprocess.check_call([PROGRAM, "run", xor, "a=5", "b=1", "-o", "/dev/stdout"], stdout=file)
+    assert log.read_text() == "earlier\nx\n4\n"
+
+
+def test_no_inputs_no_neurons_and_no_samples(xor, tmp_path):
+    constant = compile_text(tmp_path, "k = const fixed<2> -1.25\noutput k\n")
+    assert relucc("run", constant) == "k=-1.25\n"
+    assert run_batch(constant, np.zeros((3, 0))).tolist() == [[-1.25]] * 3
+    assert run_batch(xor, np.zeros((0, 140), bool)).shape == (0, 70)
+
+
+def test_an_edited_network_runs_as_it_now_is(tmp_path):
+    network = compile_text(tmp_path, "input a : bit\nb = not a\noutput b\n")
+    edit_tensor(network, "weight", [-1000.5])
+    outputs = run_batch(network, np.array([[0], [1]]))
+    assert (outputs.dtype, outputs.tolist()) == (np.float64, [[1], [-999.5]])
+    done = subprocess.run([PROGRAM, "run", network, "a=1"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "b=-999.5\n")
+    assert "uncertified" in done.stderr
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_restored_network_takes_noise_up_to_a_quarter_step(tmp_path, dtype):
+    network = compile_text(tmp_path, XOR, "--restore")
+    noisy = (BITS + np.random.default_rng(3).uniform(-0.25, 0.25, BITS.shape)).astype(dtype)
+    outputs = run_batch(network, noisy)
+    assert outputs.dtype == np.uint8
+    assert np.array_equal(outputs, EXPECTED)
+    assert np.array_equal(run_batch(network, noisy, "--real"), EXPECTED)
+    noisy[5, 71] = 0.5
+    np.save(tmp_path / "in.npy", noisy)
+    error = relucc("run", network, "--input", tmp_path / "in.npy", status=2)
+    assert "row 5 (counting from 0), port 'b', bit 1" in error
+
+
+@pytest.mark.parametrize("options", [(), ("--gates", "paper"), ("--layout", "mlp"), ("--restore",)])
+def test_numbers_of_each_kind(tmp_path, options):
+    text = (
+        "input a : fixed<2>\ninput b : fixed<2>\ninput n : num<-100,100>\ninput m : num<0,7,1>\n"
+        "least = min a b\nless = lt a b\nproduct = mul n m\n"
+        "output least\noutput less\noutput product\n"
+    )
+    random = np.random.default_rng(4)
+    inputs = random.integers([-31, -31, -100, 0], [32, 32, 101, 15], (3000, 4)) / [4, 4, 1, 2]
+    a, b, n, m = inputs.T
+    outputs = run_batch(compile_text(tmp_path, text, *options), inputs)
+    assert outputs.dtype == np.float64
+    assert np.array_equal(outputs, np.stack([np.minimum(a, b), a < b, n * m], axis=1))
 
 
 def test_real_and_rounded_inputs(tmp_path):

@@ -22,7 +22,8 @@ struct FailingPieces {
 };
 
 /// Streams the numbers below `pieces`. Each stage throws from its failing piece on.
-std::string stream_numbers(std::size_t workers, FailingPieces failing, std::vector<int>& delivered) {
+std::string stream_numbers(std::size_t workers, FailingPieces failing,
+                           std::vector<int>& delivered) {
   std::vector<int> held(workers);
   int next = 0;
   const auto check = [&](std::size_t worker, int first_failing, const std::string& stage) {

@@ -249,6 +249,9 @@ bool CsvReader::next() {
     if (!read_row()) {
       return false;
     }
+    if (separator_ == 0 && line_ == "\"\"") {
+      cells_.emplace_back();  // how a missing value is told from a blank row, in a single column
+    }
     row_is_waiting_ = !cells_.empty() && !repeats_header();
   }
   if (cells_.size() > header_.size()) {

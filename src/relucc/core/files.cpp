@@ -58,7 +58,10 @@ std::string read_file(const fs::path& path) {
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
   std::error_code missing;
   const fs::file_status status = fs::status(path, missing);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
+  if (fs::is_regular_file(status) && fs::equivalent(path, "/dev/stdout", missing)) {
+    // The shell has redirected it to a file, and a new file in its place would lose all the rest.
+    file_ = fdopen(dup(STDOUT_FILENO), "wb");
+  } else if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_ = std::fopen(path.c_str(), "wb");
   } else {
     if (fs::exists(status) && fs::is_symlink(path, missing)) {
@@ -73,7 +76,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   if (file_ == nullptr) {
     fail();
   }
-  if (fs::is_regular_file(status)) {
+  if (fs::is_regular_file(status) && !temporary_.empty()) {
     fs::permissions(temporary_, status.permissions(), missing);
   }
 }

@@ -85,8 +85,9 @@ void avoid_stalls(const Weights& weights, RowOrder& order) {
   const auto find_ready = [&](std::span<std::uint32_t> window, std::uint32_t by) {
     return std::ranges::find_if(window, [&](std::uint32_t row) {
       const auto sources = rows.sources(row);
-      return sources.size() == length &&
-             std::ranges::all_of(sources, [&](std::uint32_t value) { return settled_at[value] <= by; });
+      return sources.size() == length && std::ranges::all_of(sources, [&](std::uint32_t value) {
+               return settled_at[value] <= by;
+             });
     });
   };
   for (std::uint32_t step = 0; step < order.size(); ++step) {
