@@ -2,6 +2,7 @@
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 120
 export JOBS
 
 BUILD = cmake --build build --parallel $(JOBS)
@@ -11,7 +12,8 @@ PYTHON_BIN = build/python-env/bin
 
 # The targets share one build folder, and Ninja does the parallel work.
 .NOTPARALLEL:
-.PHONY: all demo test build-tests test-cpp test-python sanitize lint bench wheel install clean
+.PHONY: all demo test build-tests test-cpp test-python test-yowasp
+.PHONY: sanitize lint fuzz bench wheel install clean
 
 all:
 	@tools/install-packages build
@@ -37,6 +39,9 @@ test-python:
 	@tools/install-packages test
 	tools/test-python
 
+test-yowasp: build-tests
+	tools/test-yowasp
+
 sanitize:
 	@tools/install-packages lint
 	$(CONFIGURE) sanitize
@@ -50,6 +55,12 @@ lint:
 	$(PYTHON_BIN)/ruff format --check
 	$(PYTHON_BIN)/mypy
 	tools/lint
+
+fuzz:
+	@tools/install-packages lint
+	$(CONFIGURE) fuzz
+	cmake --build build/fuzz --parallel $(JOBS)
+	fuzz/run $(FUZZ_SECONDS) $(TARGETS)
 
 bench:
 	@tools/install-packages test
