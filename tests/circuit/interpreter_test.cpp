@@ -101,7 +101,7 @@ void expect_rules(std::string_view a, std::string_view b,
     const auto take = [](const Type& type, std::span<const double>& rest) {
       const std::span<const double> value = rest.first(type.columns());
       rest = rest.subspan(type.columns());
-      EXPECT_TRUE(type.range().contains(value[0]) && !(value[0] == 0 && std::signbit(value[0])));
+      EXPECT_TRUE(type.range().contains(value[0]) && (value[0] != 0 || !std::signbit(value[0])));
       return in_grid_steps(type, value);
     };
     std::span<const double> in = samples.values;

@@ -74,7 +74,7 @@ Big fold_words(GateKind kind, std::span<const Operand> operands) {
 // A gate from words to a word, before it is taken modulo 2^N.
 Big word_meaning(const Gate& gate, std::span<const Operand> operands) {
   const std::span<const double> first = operands.front().columns;
-  const Big a = word_value(first);
+  Big a = word_value(first);
   const Big b = word_value(operands.back().columns);
   const auto ones = [&] { return static_cast<std::size_t>(std::ranges::count(first, 1.0)); };
   switch (gate.kind) {

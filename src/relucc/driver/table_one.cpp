@@ -62,6 +62,7 @@ Row quantifier_row(std::size_t bits) {
   const Wire z = body.input("z", word);
   const Wire allowed = body.gate(GateKind::bit_or, {body.gate(GateKind::equal, {x, y}), z});
   std::vector<Wire> places;
+  places.reserve(bits);
   for (std::size_t bit = 0; bit < bits; ++bit) {
     places.push_back(body.gate(GateKind::slice, {allowed}, {static_cast<double>(bit), 1}));
   }
