@@ -15,7 +15,7 @@ nb::object describe_counterexample(const std::optional<Counterexample>& found) {
 }
 
 nb::tuple describe_test(const VerifyResult& result) {
-  return nb::make_tuple(result.exhaustive, result.inputs_tried,
+  return nb::make_tuple(result.exhaustive, result.inputs_tried, result.beyond_float64,
                         describe_counterexample(result.counterexample));
 }
 

@@ -16,8 +16,8 @@ _Question: TypeAlias = tuple[str, Circuit, list[float] | None]
 TracedWire: TypeAlias = tuple[str, str, list[float | None]]
 # Inputs, the network's outputs, the source's outputs and a description.
 Counterexample: TypeAlias = tuple[list[float], list[float], list[float], str]
-# Whether it was exhaustive, and how many inputs were tried.
-TestResult: TypeAlias = tuple[bool, int, Counterexample | None]
+# Whether it was exhaustive, how many inputs were tried, and whether a sum outgrew float64.
+TestResult: TypeAlias = tuple[bool, int, bool, Counterexample | None]
 
 version: str
 most_table_values: int

@@ -1,5 +1,6 @@
 """Testing, proving and lifting."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
-from ._errors import BudgetError, InputError
+from ._errors import BudgetError, ExactnessWarning, InputError
 from ._network import Network, as_network
 from ._ports import Array, Values, unpack
 
@@ -73,6 +74,14 @@ def as_counterexample(
     return Counterexample(by_port, np.array(network_outputs), np.array(source_outputs), description)
 
 
+def warn_beyond_float64() -> None:
+    message = (
+        "some sums do not fit float64, so they were evaluated exactly; running the network may "
+        "give other values"
+    )
+    warnings.warn(message, ExactnessWarning, stacklevel=3)
+
+
 def verify(
     network: Network | PathLike,
     source: Source,
@@ -95,9 +104,11 @@ def verify(
         raise InputError("samples must be at least 1")
     network = as_network(network)
     circuit = as_circuit(source, steps, top, parameters)
-    enumerated, tried, found = _core.test(
+    enumerated, tried, beyond_float64, found = _core.test(
         network._handle, circuit._handle, samples=samples, seed=seed, exhaustive=exhaustive
     )
+    if beyond_float64:
+        warn_beyond_float64()
     return Verification(enumerated, tried, as_counterexample(network, found))
 
 

@@ -18,7 +18,7 @@ from ._errors import InputError, SampleError
 from ._layers import import_optional
 from ._network import Network, as_network
 from ._ports import Array, count_columns
-from ._verify import Verification, as_counterexample
+from ._verify import Verification, as_counterexample, warn_beyond_float64
 
 if TYPE_CHECKING:
     import dask.array
@@ -38,6 +38,8 @@ def _run_block(
         return network.run(block, threads=1, **options)
     except SampleError as error:
         first_row = block_info[0]["array-location"][0][0]
+        if np.isnan(first_row):  # as for an array made from a data frame
+            raise InputError(f"in a block whose place is unknown, {error}") from None
         raise SampleError(int(first_row) + error.row, error.cause) from None
 
 
@@ -114,8 +116,10 @@ def verify(
         for first, end in itertools.pairwise(bounds)
     )
     tried = 0
-    for _, in_shard, found in _in_order(futures, ahead):
+    for _, in_shard, beyond_float64, found in _in_order(futures, ahead):
         tried += in_shard
+        if beyond_float64:
+            warn_beyond_float64()
         if found is not None:
             return Verification(True, tried, as_counterexample(network, found))
     return Verification(True, tried, None)

@@ -1,5 +1,8 @@
 """Testing, proving and lifting, from Python."""
 
+import json
+
+import numpy as np
 import pytest
 
 import relucc
@@ -30,6 +33,23 @@ def test_a_counterexample_replays(adder_net):
     found = result.counterexample
     assert adder_net(found.inputs) == adder_net.unpack(found.network_outputs)
     assert wrong(found.inputs) == adder_net.unpack(found.source_outputs) != adder_net(found.inputs)
+
+
+def test_a_test_warns_if_only_exact_arithmetic_makes_the_network_right(tmp_path):
+    save_file = pytest.importorskip("safetensors.numpy").save_file
+    port = [{"name": "x", "type": "bits<1>", "columns": 1}]
+    ports = json.dumps({"inputs": port, "outputs": port})
+    tensors = {  # relu(x + 2^60) - 2^60
+        "row_start": np.array([0, 1, 2], np.int64),
+        "source": np.array([0, 1], np.int32),
+        "weight": np.ones(2),
+        "bias": np.array([2.0**60, -(2.0**60)]),
+    }
+    save_file(tensors, tmp_path / "n", {"format": "relucc.network", "version": "1", "ports": ports})
+    with pytest.warns(relucc.ExactnessWarning, match="uncertified"):
+        net = relucc.load(tmp_path / "n")
+    with pytest.warns(relucc.ExactnessWarning, match="do not fit float64"):
+        assert relucc.verify(net, relucc.circuit(lambda x: x, x=bits(1)))
 
 
 def test_a_proof_is_true_only_when_proved(wide):

@@ -72,6 +72,16 @@ def test_a_bad_sample_is_named_by_its_row_in_the_whole_array(client, adder_net):
         client.compute(outputs).result()
 
 
+def test_blocks_may_be_of_unknown_size(adder, adder_net):
+    inputs = random_bits(adder_net, 100)
+    inputs[73] = 5
+    lazy = dask_array.from_array(inputs, chunks=(10, 16))
+    outputs = relucc.dask.evaluate(adder_net, lazy[lazy[:, 0] == 1]).compute(scheduler="sync")
+    assert np.array_equal(outputs, adder(inputs[inputs[:, 0] == 1]))
+    with pytest.raises(InputError, match="place is unknown, row .*port 'a'"):
+        relucc.dask.evaluate(adder_net, lazy[lazy[:, 0] > 0]).compute(scheduler="sync")
+
+
 @pytest.mark.usefixtures("losing_a_worker")
 def test_evaluation_is_whole_when_a_worker_is_lost(client, adder, adder_net):
     inputs = random_bits(adder_net, 6001)
