@@ -5,6 +5,7 @@
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/tokens.hpp"
+#include "relucc/core/index_table.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/core/text.hpp"
@@ -15,13 +16,38 @@ namespace {
 using text::Token;
 using Tokens = std::span<const Token>;
 
+// Wires by their paths.
+class WireNames {
+ public:
+  [[nodiscard]] std::optional<Wire> find(std::string_view path) const {
+    const auto found = table_.find(std::hash<std::string_view>()(path), [&](std::uint32_t entry) {
+      return entries_[entry].first == path;
+    });
+    return found ? std::optional(entries_[*found].second) : std::nullopt;
+  }
+
+  /// False if the path is taken.
+  bool add(std::string path, Wire wire) {
+    if (find(path)) {
+      return false;
+    }
+    table_.insert(std::hash<std::string_view>()(path), static_cast<std::uint32_t>(entries_.size()));
+    entries_.emplace_back(std::move(path), wire);
+    return true;
+  }
+
+ private:
+  IndexTable table_;
+  std::vector<std::pair<std::string, Wire>> entries_;
+};
+
 // A circuit whose `end` has not come yet, or the file's own.
 struct Block {
   std::string name;
   std::size_t line = 0;
   CircuitBuilder builder = {};
   std::string scope = {};
-  std::unordered_map<std::string, Wire> wires = {};  // by path
+  WireNames wires = {};
 };
 
 const Token& take_token(Tokens& tokens, std::string_view what) {
@@ -133,7 +159,7 @@ class CircuitParser {
   }
 
   void bind(const Token& name, Wire wire, std::string_view scope) {
-    if (!block().wires.emplace(key(scope, name), wire).second) {
+    if (!block().wires.add(key(scope, name), wire)) {
       throw InputError(fmt::format("{} is already defined", in_quotes(name.text)));
     }
   }
@@ -141,13 +167,13 @@ class CircuitParser {
   // A name is sought in the current scope, and then as a whole path.
   Wire find_wire(const Token& name) {
     auto found = block().wires.find(key(block().scope, name));
-    if (found == block().wires.end()) {
+    if (!found) {
       found = block().wires.find(key("", name));
     }
-    if (found == block().wires.end()) {
+    if (!found) {
       throw InputError(fmt::format("{} is not defined before this line", in_quotes(name.text)));
     }
-    return found->second;
+    return *found;
   }
 
   std::vector<Wire> take_operands(Tokens& tokens) {

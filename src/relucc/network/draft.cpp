@@ -82,13 +82,12 @@ std::uint32_t Draft::add_step(StepKind kind, const Affine& form, const Range& ra
   }
   if (merge) {
     const std::uint64_t hash = hash_step(kind, form);
-    for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
-      if (is_step(steps_, entry->second, kind, form)) {
-        steps_.range[entry->second] = both(steps_.range[entry->second], range);
-        return entry->second;
-      }
+    if (const auto found = by_hash_.find(
+            hash, [&](std::uint32_t step) { return is_step(steps_, step, kind, form); })) {
+      steps_.range[*found] = both(steps_.range[*found], range);
+      return *found;
     }
-    by_hash_.emplace(hash, static_cast<std::uint32_t>(steps_.size()));
+    by_hash_.insert(hash, static_cast<std::uint32_t>(steps_.size()));
   }
   storage_.push_back(Storage::never);
   layers_.push_back(layer(form) + (kind == StepKind::relu ? 1 : 0));
@@ -112,10 +111,10 @@ Affine Draft::relu(const Affine& form, const Range& known) {
 }
 
 bool Draft::has_relu(const Affine& form) const {
-  const auto [first, end] = by_hash_.equal_range(hash_step(StepKind::relu, form));
-  return std::any_of(first, end, [&](const auto& entry) {
-    return is_step(steps_, entry.second, StepKind::relu, form);
-  });
+  const auto matches = [&](std::uint32_t step) {
+    return is_step(steps_, step, StepKind::relu, form);
+  };
+  return by_hash_.find(hash_step(StepKind::relu, form), matches).has_value();
 }
 
 Affine Draft::neuron(const Affine& form, const Range& known) {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "relucc/core/index_table.hpp"
 #include "relucc/core/port.hpp"
 #include "relucc/network/record.hpp"
 
@@ -80,7 +80,7 @@ class Draft {
   std::vector<std::uint32_t> layers_;
   std::vector<WireRecord> wires_;
   std::vector<Reading> output_readings_;
-  std::unordered_multimap<std::uint64_t, std::uint32_t> by_hash_;
+  IndexTable by_hash_;
   std::uint32_t gate_ = no_gate;
   bool merge_;
 };
