@@ -110,7 +110,7 @@ void add_scaled(Sum& sum, double scale, const Sum& other) {
       sum.push_back({literal, scale * weight});
       continue;
     }
-    for_each_digit(weight, [&, literal = literal, weight = weight](int exponent) {
+    for_each_digit(weight, [&](int exponent) {
       sum.push_back({literal, exact_product(scale, std::copysign(power_of_two(exponent), weight))});
     });
   }
