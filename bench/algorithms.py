@@ -24,6 +24,14 @@ from common import (
 
 BEAVER = "1RB1LB_1LA0LC_1RZ1LD_1RD0RA"
 OPTIMA = {"burma14": (14, 3323), "ulysses16": (16, 6859), "gr17": (17, 2085)}
+COLOURS = {
+    "nonzeros": "#0072b2",
+    "neurons": "#d55e00",
+    "depth": "#009e73",
+    "copies": "#8e44ad",
+    "error": "#8e44ad",
+}
+LABELS = {"nonzeros": "non-zeros", "depth": "layers", "error": "greatest error"}
 Row = dict[str, Any]
 
 
@@ -91,18 +99,20 @@ class Series:
     parameter: str
     sizes: Sequence[int]
     make: Callable[[Workshop, int], Row]
+    # The bound is on the first of these.
     shown: Sequence[str]
     bound_label: str
     bound: Callable[[int], float]
-    # An order of growth has no constant, so it is drawn through the first point of shown[0].
+    # An order of growth has no constant, so it is drawn with the least that covers the points.
     is_order: bool = False
 
 
-BOTH = ("nonzeros", "neurons")
+BOTH = ("neurons", "nonzeros")
+WEIGHTS = ("nonzeros", "neurons")
 SERIES = [
     Series(
         "Shortest paths", "vertices K", (4, 8, 16, 32, 64, 128),
-        generated("apsp", "--vertices"), BOTH, "Corollary 4: O(K³)", lambda k: k**3, True,
+        generated("apsp", "--vertices"), WEIGHTS, "Corollary 4: O(K³)", lambda k: k**3, True,
     ),
     Series(
         "Travelling salesperson", "cities K", (6, 8, 10, 12, 14),
@@ -126,16 +136,17 @@ SERIES = [
         generated("sort", "--count"), BOTH, "O(N log² N)", lambda n: n * math.log2(n) ** 2, True,
     ),
     Series(
-        "Turing machine, 4 states", "steps T", (16, 64, 256, 1024, 4096),
+        "Turing machine, 4 states", "steps T", (16, 32, 64, 256, 1024),
         generated("turing", BEAVER, "--cells", 8, "--steps"), (*BOTH, "depth"),
         "Corollary 3: O(T² log T)", lambda t: t * t * math.log2(t), True,
     ),
     Series(
         "Random Boolean function", "bits B", (4, 8, 12, 16, 20),
-        generated("function", "--bits"), BOTH, "Corollary 1: 5 · 2^B", lambda b: 5 * 2.0**b,
+        generated("function", "--bits"), WEIGHTS,
+        "Corollary 1: 5 · 2^B", lambda b: 5 * 2.0**b,
     ),
     Series(
-        "Derandomised equality", "bits of each word", (3, 4, 5, 6, 7),
+        "Derandomised equality", "word width", (3, 4, 5, 6, 7),
         derandomized_equality, ("copies",),
         "Corollary 2, repaired", lambda bits: 2 * bits * math.log(2) / (2 * 0.25**2),
     ),
@@ -149,7 +160,7 @@ SERIES = [
     ),
     Series(
         "Interpolation", "samples N", (8, 32, 128, 512),
-        interpolated, BOTH, "Theorem 2, repaired: 13 N", lambda n: 13 * n,
+        interpolated, WEIGHTS, "Theorem 2, repaired: 13 N", lambda n: 13 * n,
     ),
 ]  # fmt: skip
 
@@ -157,6 +168,15 @@ SERIES = [
 def size_cells(row: Row) -> list[str]:
     counts = [f"{row[key]:,}" for key in ("neurons", "depth", "nonzeros")]
     return [*counts, f"{row['seconds']:.1f} s", f"{row['bytes'] / 1e9:.2f} GB"]
+
+
+def growth_cells(series: Series, rows: Sequence[Row]) -> list[str]:
+    growth = rows[-1]["neurons"] / rows[-2]["neurons"]
+    return [
+        f"{series.title}: {series.parameter} = {series.sizes[-1]}",
+        f"{growth:.1f} times, from {series.sizes[-2]}",
+        *size_cells(rows[-1]),
+    ]
 
 
 def tours(workshop: Workshop) -> Iterator[list[str]]:
@@ -173,16 +193,16 @@ def draw(measured: Sequence[Sequence[Row]], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(11, 11), layout="constrained")
-    colours = {"nonzeros": "#0072b2", "neurons": "#d55e00", "depth": "#009e73"}
     for axes, series, rows in zip(figure.subplots(4, 3).flat, SERIES, measured, strict=True):
-        first = rows[0][series.shown[0]]
-        scale = first / series.bound(series.sizes[0]) if series.is_order else 1
-        bounds = [scale * series.bound(size) for size in series.sizes]
-        axes.plot(series.sizes, bounds, "--", color="0.4", label=series.bound_label)
         for key in series.shown:
             values = [row[key] for row in rows]
-            label = key.replace("nonzeros", "non-zeros")
-            axes.plot(series.sizes, values, "o-", color=colours.get(key, "#8e44ad"), label=label)
+            axes.plot(series.sizes, values, "o-", color=COLOURS[key], label=LABELS.get(key, key))
+        bounds = [series.bound(size) for size in series.sizes]
+        if series.is_order:
+            scale = max(row[series.shown[0]] / at for row, at in zip(rows, bounds, strict=True))
+            bounds = [scale * at for at in bounds]
+        colour = COLOURS[series.shown[0]]
+        axes.plot(series.sizes, bounds, "--", color=colour, label=series.bound_label)
         is_geometric = series.sizes[-1] > 10 * series.sizes[0]
         axes.set(title=series.title, xlabel=series.parameter, yscale="log")
         axes.set_xscale("log" if is_geometric else "linear")
@@ -190,9 +210,10 @@ def draw(measured: Sequence[Sequence[Row]], path: Path) -> None:
         axes.minorticks_off()
         axes.grid(color="0.92")
         axes.spines[["top", "right"]].set_visible(False)
-        axes.legend(frameon=False, fontsize=9)
-        if series.shown == ("copies",):
-            axes.set(yscale="linear", ylim=(0, None))
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high * (high / low) ** 0.25)  # room for the legend
+        corner = "upper right" if series.shown == ("error",) else "upper left"
+        axes.legend(frameon=False, fontsize=9, loc=corner)
     figure.savefig(path, dpi=90)
 
 
@@ -205,11 +226,8 @@ def main() -> None:
         workshop = Workshop(arguments.build, Path(folder))
         measured = [[series.make(workshop, size) for size in series.sizes] for series in SERIES]
         print_table(
-            ["Algorithm", *columns],
-            (
-                [f"{series.title}: {series.parameter} = {series.sizes[-1]}", *size_cells(rows[-1])]
-                for series, rows in zip(SERIES, measured, strict=True)
-            ),
+            ["Algorithm", "Growth in neurons", *columns],
+            (growth_cells(series, rows) for series, rows in zip(SERIES, measured, strict=True)),
         )
         if arguments.plot:
             draw(measured, arguments.plot)

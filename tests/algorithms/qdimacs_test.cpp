@@ -114,7 +114,7 @@ TEST(Qdimacs, TakesAHundredAlternations) {
         formula.clauses.end(),
         {{-e, e - 1, e - 2}, {-e, 1 - e, 2 - e}, {e, 1 - e, e - 2}, {e, e - 1, 2 - e}});
   }
-  EXPECT_TRUE(solves(read_formula(formula.text()), [](auto) { return Columns{1}; }));
+  EXPECT_TRUE(solves(read_formula(formula.text()), [](const Columns&) { return Columns{1}; }));
   formula.clauses.push_back({1, 101});
   EXPECT_TRUE(solves(read_formula(formula.text()), [](Columns inputs) { return inputs; }));
 }
