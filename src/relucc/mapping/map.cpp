@@ -53,8 +53,10 @@ class CircuitMapper {
  private:
   [[nodiscard]] bool is_bits(Wire wire) const { return circuit_->type(wire).is_bits(); }
   [[nodiscard]] std::span<Literal> bits(Wire wire) {
-    return std::span(logic_.bits)
-        .subspan(places_[index(wire)], is_bits(wire) ? circuit_->type(wire).columns() : 0);
+    if (!is_bits(wire)) {
+      return {};  // its place is among the numbers
+    }
+    return std::span(logic_.bits).subspan(places_[index(wire)], circuit_->type(wire).columns());
   }
 
   Fate read_gate(Wire wire, bool is_needed) {
