@@ -120,11 +120,18 @@ def _number_column(values: Array, type: Type, where: str, strict: bool) -> Array
     return np.array(_each_row(values, where, lambda x: to_float(x, exact=False)))[:, None]
 
 
+def _from_python(value: object) -> Array:
+    # Left to itself, NumPy would round a large integer in a list that also has a float.
+    objects = to_array(value, object)
+    if all(type(each) in (int, float) and abs(each) < 2**53 for each in objects.flat):
+        return np.array(objects.tolist())
+    return objects
+
+
 def port_columns(port: Port, value: object, *, strict: bool = True) -> tuple[Array, bool]:
     """[samples, columns] for one value or a sequence of them, and whether it was one."""
     where = f"port '{port.name}': "
-    # NumPy would turn a list of large and small integers into floats.
-    values = to_array(value, None if hasattr(value, "__array__") else object)
+    values = to_array(value) if hasattr(value, "__array__") else _from_python(value)
     if values.ndim > 1:
         raise InputError(f"{where}expected a number, or one for each sample, not {values.shape}")
     try:
