@@ -34,9 +34,9 @@ std::string answer(const Circuit& circuit, std::string_view inputs) {
 
 std::string truth_table(const Circuit& circuit) {
   const std::size_t columns = column_count(circuit.inputs());
-  std::vector<std::string> rows;
-  for (std::size_t point = 0; point < std::size_t{1} << columns; ++point) {
-    rows.push_back(answer(circuit, columns == 0 ? "" : fmt::format("{:0{}b}", point, columns)));
+  std::vector<std::string> rows(std::size_t{1} << columns);
+  for (std::size_t point = 0; point < rows.size(); ++point) {
+    rows[point] = answer(circuit, columns == 0 ? "" : fmt::format("{:0{}b}", point, columns));
   }
   return fmt::to_string(fmt::join(rows, " "));
 }

@@ -92,8 +92,8 @@ class RtlilParser {
 
   /// Counts bits that are about to be stored.
   std::size_t admit(std::int64_t bits) {
-    if (bits < 0 || static_cast<std::size_t>(bits) > limits::columns ||
-        (admitted_ += static_cast<std::size_t>(bits)) > limits::gates) {
+    admitted_ += static_cast<std::size_t>(bits);
+    if (bits < 0 || static_cast<std::size_t>(bits) > limits::columns || admitted_ > limits::gates) {
       fail_at(pending_.source, fmt::format("the design passes the limit of {} bits in a vector or "
                                            "memory, or of {} in all",
                                            limits::columns, limits::gates));

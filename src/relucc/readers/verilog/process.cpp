@@ -86,7 +86,7 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
   const std::string_view folders = variable == nullptr ? "/usr/local/bin:/usr/bin" : variable;
   for (std::size_t at = 0; at < folders.size();) {
     const std::size_t end = std::min(folders.find(':', at), folders.size());
-    const std::filesystem::path path = std::filesystem::path(folders.substr(at, end - at)) / name;
+    std::filesystem::path path = std::filesystem::path(folders.substr(at, end - at)) / name;
     std::error_code ignored;
     if (end > at && std::filesystem::is_regular_file(path, ignored) &&
         access(path.c_str(), X_OK) == 0) {
