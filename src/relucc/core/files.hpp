@@ -40,8 +40,7 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// The bytes of an array, as the machine holds them.
 template <typename Element>
 [[nodiscard]] std::string_view bytes_of(std::span<const Element> elements) {
-  return {static_cast<const char*>(static_cast<const void*>(elements.data())),
-          elements.size_bytes()};
+  return {reinterpret_cast<const char*>(elements.data()), elements.size_bytes()};
 }
 
 }  // namespace relucc
