@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from common import Measurement, abc, argument_parser, corpus, fastest, print_table, program
 
 PORTS = 256

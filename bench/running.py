@@ -1,7 +1,6 @@
 """Samples a second: the runtime beside general sparse libraries and bit-parallel simulation."""
 
 import json
-import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,17 +10,18 @@ from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
-from common import argument_parser, corpus, measure, print_table, program, stats
+
+from common import ROOT, argument_parser, corpus, measure, print_table, program, stats
 
 CIRCUITS = ("sin", "multiplier", "mem_ctrl", "div")
-SAMPLES = 16384
-# Column, module, number format.
+SAMPLES = 8192
+# Column, module, number format: None for the one that the runtime uses.
 PEERS = (
     ("SciPy", "scipy", "float32"),
     ("GraphBLAS", "graphblas", "float32"),
     ("PyTorch", "torch", "float32"),
     ("ONNX Runtime", "onnxruntime", "float32"),
-    ("SciPy int8", "scipy", "int8"),
+    ("SciPy, same lanes", "scipy", None),
 )
 
 
@@ -34,33 +34,32 @@ class Result:
     def lead_over(self, *columns: str) -> float | None:
         if not all(column in self.peers for column in columns):
             return None
-        return float(self.ours["one"]) / max(self.peers[column][0] for column in columns)
+        return float(self.ours["one_by_cpu"]) / max(self.peers[column][0] for column in columns)
 
 
-def run_circuit(build: Path, name: str, folder: Path) -> Result:
+def run_circuit(build: Path, name: str, goal: str, folder: Path) -> Result:
     source, network = corpus() / "epfl" / f"{name}.aig", folder / "net.safetensors"
     inputs, outputs = folder / "inputs.npy", folder / "outputs.npy"
-    measure(program(build), "compile", source, "--optimize", "none", "-o", network)
+    measure(program(build), "compile", source, "--optimize", goal, "-o", network)
     measure(program(build), "export", network, "-o", network.with_suffix(".onnx"))
     shape = (SAMPLES, stats(build, network)["inputs"])
     np.save(inputs, np.random.default_rng(1).integers(0, 2, shape, np.uint8))
     measure(program(build), "run", network, "--input", inputs, "--output", outputs)
+    ours = json.loads(measure(program(build, "bench/throughput"), network, source).output)
     peers = {}
     for column, module, dtype in PEERS:
-        python = os.environ.get("RELUCC_TORCH_PYTHON") if module == "torch" else None
-        command = (python or sys.executable, Path(__file__).with_name("peers"), module, dtype)
+        command = (sys.executable, ROOT / "bench" / "peers", module, dtype or ours["lanes"])
         if best := json.loads(measure(*command, network, inputs, outputs).output):
             peers[column] = tuple(best)
-    ours = measure(program(build, "bench/throughput"), network, source)
-    return Result(json.loads(ours.output), peers)
+    return Result(ours, peers)
 
 
 def rate_row(name: str, result: Result) -> list[str]:
-    cells = [f"{result.ours[key] / 1e3:,.0f}" for key in ("one", "two", "ceiling")]
+    cells = [f"{result.ours[key] / 1e3:,.0f}" for key in ("one_by_cpu", "ceiling")]
     for column, _, _ in PEERS:
         best = result.peers.get(column)
         cells.append(f"{best[0] / 1e3:,.1f} ({best[1]})" if best else "not installed")
-    return [name, *cells]
+    return [name, result.ours["lanes"], *cells]
 
 
 def ratio_row(label: str, ratios: list[float | None]) -> list[str]:
@@ -71,22 +70,27 @@ def ratio_row(label: str, ratios: list[float | None]) -> list[str]:
 
 
 def main() -> None:
-    build = argument_parser(__doc__).parse_args().build
+    parser = argument_parser(__doc__)
+    parser.add_argument("--optimize", default="size", choices=("size", "depth", "none"))
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        results = [run_circuit(build, name, Path(folder)) for name in CIRCUITS]
-    kernel = "{lanes} lanes, {target}".format(**results[0].ours)
-    print(f"Thousands of samples a second ({kernel}), with each peer's best batch size:\n")
+        results = [
+            run_circuit(arguments.build, name, arguments.optimize, Path(folder))
+            for name in CIRCUITS
+        ]
+    kernel = results[0].ours["target"]
+    print(f"Thousands of samples a second on one thread ({kernel}); batch size in brackets:\n")
     print_table(
-        ["Circuit", "1 thread", "2 threads", "Ceiling", *(column for column, _, _ in PEERS)],
+        ["Circuit", "Lanes", "relucc", "Ceiling", *(column for column, _, _ in PEERS)],
         map(rate_row, CIRCUITS, results),
     )
     ratios: dict[str, Callable[[Result], float | None]] = {
-        "1 thread / faster of SciPy and GraphBLAS": lambda r: r.lead_over("SciPy", "GraphBLAS"),
-        "1 thread / PyTorch": lambda r: r.lead_over("PyTorch"),
-        "1 thread / ONNX Runtime": lambda r: r.lead_over("ONNX Runtime"),
-        "1 thread / SciPy int8": lambda r: r.lead_over("SciPy int8"),
+        "relucc / faster of SciPy and GraphBLAS": lambda r: r.lead_over("SciPy", "GraphBLAS"),
+        "relucc / PyTorch": lambda r: r.lead_over("PyTorch"),
+        "relucc / ONNX Runtime": lambda r: r.lead_over("ONNX Runtime"),
+        "relucc / SciPy, same lanes": lambda r: r.lead_over("SciPy, same lanes"),
         "2 threads / 1 thread": lambda r: r.ours["two"] / r.ours["one"],
-        "Ceiling / 1 thread": lambda r: r.ours["ceiling"] / r.ours["one"],
+        "Ceiling / relucc": lambda r: r.ours["ceiling"] / r.ours["one_by_cpu"],
     }
     print_table(
         ["Ratio", *CIRCUITS, "Geometric mean"],

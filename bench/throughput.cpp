@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
+#include <ctime>
 #include <functional>
 #include <random>
 #include <span>
@@ -177,16 +178,22 @@ class BitParallel {
   std::vector<Slot> slots_;
 };
 
+double cpu_clock() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+double wall_clock() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 /// The best of the runs that fit in 0.4 s, and of at least three.
-double samples_a_second(std::size_t samples, const std::function<void()>& run) {
+double samples_a_second(std::size_t samples, double (*clock)(), const std::function<void()>& run) {
   double best = 0;
   double total = 0;
   for (int runs = 0; runs < 3 || total < 0.4; ++runs) {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = clock();
     run();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    total += time.count();
-    best = std::max(best, static_cast<double>(samples) / time.count());
+    const double seconds = clock() - start;
+    total += seconds;
+    best = std::max(best, static_cast<double>(samples) / seconds);
   }
   return best;
 }
@@ -197,21 +204,26 @@ void report(const std::vector<std::string>& files) {
   std::vector<std::uint8_t> inputs(samples * evaluator.input_columns());
   std::vector<std::uint8_t> outputs(samples * evaluator.output_columns());
   std::ranges::generate(inputs, [random = std::mt19937(1)]() mutable { return random() % 2; });
-  const auto rate = [&](std::size_t threads) {
-    return samples_a_second(samples, [&] {
+  const auto rate = [&](std::size_t threads, double (*clock)()) {
+    return samples_a_second(samples, clock, [&] {
       evaluator.run(relucc::row_major(inputs, samples), outputs, {.threads = threads});
     });
   };
-  std::string fields =
-      fmt::format(R"("target": "{}", "lanes": "{}", "one": {:.0f}, "two": {:.0f})",
-                  relucc::best_kernels().target, to_string(evaluator.lanes()), rate(1), rate(2));
+  std::string fields = fmt::format(
+      R"("target": "{}", "lanes": "{}", "one_by_cpu": {:.0f}, "one": {:.0f}, "two": {:.0f})",
+      relucc::best_kernels().target, to_string(evaluator.lanes()), rate(1, cpu_clock),
+      rate(1, wall_clock), rate(2, wall_clock));
   if (files.size() == 2) {
     BitParallel simulator(relucc::read_circuit(files[1]));
     if (!simulator.agrees(inputs, outputs)) {
       throw relucc::InputError("the network and the source differ");
     }
-    fields += fmt::format(R"(, "ceiling": {:.0f})",
-                          samples_a_second(simulated_samples, [&] { simulator.run(); }));
+    const double ceiling = samples_a_second(samples, cpu_clock, [&] {
+      for (std::size_t done = 0; done < samples; done += simulated_samples) {
+        simulator.run();
+      }
+    });
+    fields += fmt::format(R"(, "ceiling": {:.0f})", ceiling);
   }
   fmt::print("{{{}}}\n", fields);
 }

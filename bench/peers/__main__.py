@@ -1,6 +1,6 @@
 """Times one general sparse library on a network, on one thread, and prints its best as JSON.
 
-A peer has a process of its own so that it may live in another Python environment.
+A peer has a process of its own so that no other's memory or threads weigh on it.
 """
 
 import argparse
@@ -205,21 +205,22 @@ PEERS = {
 def best_rate(
     for_batch: Callable[[int], Evaluate], inputs: Array, outputs: Array
 ) -> tuple[float, int]:
-    """Samples a second and batch size, of sizes that grow fourfold until the rate falls."""
-    best, batch = (0.0, 0), 64
+    """Samples a second of CPU time, and the batch size, which grows until the rate has fallen."""
+    best, batch = (0.0, 0), 128
     while batch <= len(inputs):
         evaluate = for_batch(batch)
         # The first run also pays for fresh memory.
         times: list[float] = []
         while len(times) < 2 or sum(times) < 0.1:
-            start = time.perf_counter()
+            start = time.process_time()
             result = evaluate(inputs[:batch])
-            times.append(time.perf_counter() - start)
+            times.append(time.process_time() - start)
         if not np.array_equal(result, outputs[:batch]):
             sys.exit("the peer disagrees with relucc")
-        if batch / min(times) < best[0]:
+        if batch / min(times) < 0.9 * best[0]:
             break
-        best, batch = (batch / min(times), batch), 4 * batch
+        best = max(best, (batch / min(times), batch))
+        batch *= 2
     return best
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+
 from command_line import compile_file, compile_text, corpus_file, known_answers, relucc, run_batch
 
 FIXED = """input a : fixed<3>

@@ -20,7 +20,7 @@ import pytest
 
 from command_line import PROGRAM, ROOT, corpus_file
 
-PAGES = ["README.md", "docs/number-formats.md", "docs/python.md"]
+PAGES = ["docs/running.md", "docs/onnx.md", "README.md", "docs/number-formats.md", "docs/python.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 BUILDS = re.compile(
     r"(make|cmake|pip|git|cd|sudo|export|tools/\S+|\.ci/run|python3? -m (pip|venv)) "

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+
 from command_line import PROGRAM, compile_text, edit_tensor, relucc, run_batch
 
 XOR = "input a : bits<70>\ninput b : bits<70>\nx = xor a b\noutput x\n"

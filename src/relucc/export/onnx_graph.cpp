@@ -126,7 +126,7 @@ std::string OnnxGraph::node(std::string output, std::string_view operation,
     add_text(node, node_proto::input, input);
   }
   add_text(node, node_proto::output, output);
-  add_text(node, node_proto::name, fmt::format("{}_{}", operation, output));
+  add_text(node, node_proto::name, output);
   add_text(node, node_proto::op_type, operation);
   for (const auto& [name, value] : attributes) {
     protozero::pbf_writer attribute(node, node_proto::attribute);

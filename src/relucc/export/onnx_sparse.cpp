@@ -186,36 +186,31 @@ class LoopWriter {
   /// For a step of n rows of length k.
   [[nodiscard]] OnnxGraph body(bool rectify) const {
     OnnxGraph step(own("step"));
-    const auto node = [&](std::string_view name, std::string_view operation,
-                          std::initializer_list<std::string_view> inputs,
-                          std::initializer_list<OnnxGraph::Attribute> attributes = {}) {
-      return step.node(own(name), operation, inputs, attributes);
-    };
-    step.input(own("index"), OnnxType::int64, {});
-    step.input(own("going"), OnnxType::boolean, {});
-    step.input(own("values"), type_, values_shape_);
-    const auto here = node("here", "Add", {own("index"), "zero"});
-    const auto next = node("next", "Add", {own("index"), "one"});
-    const auto first_row = node("first_row", "Gather", {own("row_start"), here});
-    const auto end_row = node("end_row", "Gather", {own("row_start"), next});
-    const auto first = node("first_entry", "Gather", {own("entry_start"), here});
-    const auto end = node("end_entry", "Gather", {own("entry_start"), next});
+    step.input("index", OnnxType::int64, {});
+    step.input("going", OnnxType::boolean, {});
+    step.input("before", type_, values_shape_);
+    const auto here = step.node("here", "Add", {"index", "zero"});
+    const auto next = step.node("next", "Add", {"index", "one"});
+    const auto first_row = step.node("first_row", "Gather", {own("row_start"), here});
+    const auto end_row = step.node("end_row", "Gather", {own("row_start"), next});
+    const auto first = step.node("first_entry", "Gather", {own("entry_start"), here});
+    const auto end = step.node("end_entry", "Gather", {own("entry_start"), next});
     const auto targets =
-        node("targets", "Slice", {own("target"), first_row, end_row});  // [n, 1, 1]
-    const auto biases = node("biases", "Slice", {own("bias"), first_row, end_row});
-    const auto flat_sources = node("flat_sources", "Slice", {own("source"), first, end});
-    const auto flat_weights = node("flat_weights", "Slice", {own("weight"), first, end});
-    const auto rows = node("rows", "Shape", {targets}, {{"end", 2}});
-    const auto shape = node("shape", "Concat", {rows, "rest"}, {{"axis", 0}});
-    const auto weights = node("weights", "Reshape", {flat_weights, shape});  // [n, 1, k]
-    const auto tall_sources = node("tall_sources", "Reshape", {flat_sources, shape});
-    const auto sources = node("sources", "Squeeze", {tall_sources, "one"});
-    const auto operands = node("operands", "Gather", {own("values"), sources});  // [n, k, batch]
-    const auto products = node("products", "MatMul", {weights, operands});       // [n, 1, batch]
-    const auto sums = node("sums", "Add", {products, biases});
-    const auto results = rectify ? node("activations", "Relu", {sums}) : sums;
-    step.output(node("still_going", "Identity", {own("going")}), OnnxType::boolean, {});
-    step.output(node("new_values", "ScatterND", {own("values"), targets, results}), type_,
+        step.node("targets", "Slice", {own("target"), first_row, end_row});  // [n, 1, 1]
+    const auto biases = step.node("biases", "Slice", {own("bias"), first_row, end_row});
+    const auto flat_sources = step.node("flat_sources", "Slice", {own("source"), first, end});
+    const auto flat_weights = step.node("flat_weights", "Slice", {own("weight"), first, end});
+    const auto rows = step.node("rows", "Shape", {targets}, {{"end", 2}});
+    const auto shape = step.node("shape", "Concat", {rows, "rest"}, {{"axis", 0}});
+    const auto weights = step.node("weights", "Reshape", {flat_weights, shape});  // [n, 1, k]
+    const auto tall_sources = step.node("tall_sources", "Reshape", {flat_sources, shape});
+    const auto sources = step.node("sources", "Squeeze", {tall_sources, "one"});
+    const auto operands = step.node("operands", "Gather", {"before", sources});  // [n, k, batch]
+    const auto products = step.node("products", "MatMul", {weights, operands});  // [n, 1, batch]
+    const auto sums = step.node("sums", "Add", {products, biases});
+    const auto results = rectify ? step.node("activations", "Relu", {sums}) : sums;
+    step.output(step.node("still_going", "Identity", {"going"}), OnnxType::boolean, {});
+    step.output(step.node("after", "ScatterND", {"before", targets, results}), type_,
                 values_shape_);
     return step;
   }
