@@ -230,7 +230,7 @@ TEST(Program, ReusesSlotsAndSkipsUnreadNeurons) {
   weights.rows.append(Affine::of(chains * depth + chains - 1));
   const auto program = make_program<float>(weights, {});
   EXPECT_EQ(program.slot_count, chains);
-  EXPECT_EQ(program.slots.size(), 2 * (depth + 1));
+  EXPECT_EQ(program.code.size(), 3 * (depth + 1));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <set>
 
 #include "relucc/runtime/evaluator.hpp"
@@ -32,8 +33,8 @@ void on_every_target(const std::function<void()>& check) {
 }
 
 /// On the first samples of the case, for counts on both sides of every vector and tile size.
-void expect_plain_results(const NetworkCase& test, NumberFormat lanes) {
-  SCOPED_TRACE(to_string(lanes));
+void expect_plain_results(const NetworkCase& test, std::optional<NumberFormat> lanes) {
+  SCOPED_TRACE(lanes ? to_string(*lanes) : "lanes left to choose");
   const Evaluator evaluator(test.network, {.lanes = lanes});
   const std::size_t columns = evaluator.input_columns();
   for (const std::size_t samples : {1, 2, 7, 15, 16, 17, 33, 64, 129, 257, 512, 1301}) {
@@ -83,6 +84,20 @@ TEST(Kernels, EveryTargetAndLaneTypeAgreesWithScalarCode) {
         }
       }
     });
+  }
+}
+
+TEST(Kernels, AFewWideNeuronsRunAmongBytes) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    const Port port{"x", seed < 2 ? Type::bits(20) : Type::num(-9, 9)};
+    const NetworkCase test = random_network(seed, {.inputs = {port, {"w", Type::bits(9)}},
+                                                   .samples = 1301,
+                                                   .bit_outputs = seed % 2 == 0,
+                                                   .wide_every = 5});
+    ASSERT_EQ(Evaluator(test.network).lanes(), NumberFormat::int16);
+    ASSERT_TRUE(runs_faster_in_bytes(test.network));
+    on_every_target([&] { expect_plain_results(test, std::nullopt); });
   }
 }
 

@@ -25,7 +25,11 @@ class NetworkMaker {
     }
     const std::size_t inputs = values_.size();
     for (std::size_t neuron = 0; neuron < shape_.neurons; ++neuron) {
-      add_neuron(random_form());
+      if (shape_.wide_every != 0 && below(shape_.wide_every) == 0) {
+        add_wide_neuron();
+      } else {
+        add_neuron(random_form());
+      }
     }
     add_outputs();
     for (std::size_t sample = 0; sample < shape_.samples; ++sample) {
@@ -68,7 +72,7 @@ class NetworkMaker {
     }
     while (true) {
       const auto [low, high] = std::ranges::minmax(sums(form));
-      if (high - low <= 2 * (shape_.limit - 3)) {
+      if (high - low <= 2 * (shape_.limit - 3) && std::abs(high + low) <= 2 * (shape_.limit - 3)) {
         form.bias = static_cast<double>(below(3)) - 1 - std::floor((low + high) / 2);
         return form;
       }
@@ -98,6 +102,18 @@ class NetworkMaker {
       value = std::max(value, 0.0);
     }
     return static_cast<std::uint32_t>(values_.size() - 1);
+  }
+
+  /// Its value is too large for most rows to read, so a second neuron brings it back to a byte.
+  void add_wide_neuron() {
+    Form form = random_form();
+    const double scale = below(2) == 0 ? 2 : 203;
+    for (Term& term : form.terms) {
+      term.weight *= scale;
+    }
+    form.bias *= scale;
+    const std::uint32_t wide = add_neuron(form);
+    add_neuron({{{wide, 1}, {add_neuron({{{wide, 1}}, -100}), -1}}, -50});
   }
 
   void add_outputs() {

@@ -16,6 +16,8 @@ struct NetworkShape {
   /// No row's sum is larger in magnitude.
   double limit = 127;
   bool bit_outputs = true;
+  /// If not 0, one neuron in this many is scaled up, by as much as 203 times.
+  std::size_t wide_every = 0;
 };
 
 /// A network with inputs, and its outputs for them by a plain loop, both [samples, columns].

@@ -45,7 +45,7 @@ bool hold_only_bits(std::span<const Port> ports) {
 
 std::size_t slot_bytes(std::size_t slots) {
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
-  return std::clamp(most_bytes / (slots + 1) / slot_alignment * slot_alignment, slot_alignment,
+  return std::clamp(most_bytes / (slots + 1) / slot_step * slot_step, slot_alignment,
                     best_slot_bytes);
 }
 
@@ -56,7 +56,7 @@ std::size_t useful_threads(const Program<Lane>& program, std::size_t samples, st
   constexpr std::size_t most_working_bytes = std::size_t{1} << 30;
   const std::size_t slots = program.slot_count + 1;
   const double bytes = static_cast<double>(samples) * sizeof(Lane) *
-                       static_cast<double>(program.slots.size() + slots);
+                       static_cast<double>(program.code.size() + slots);
   const std::size_t most =
       std::min({static_cast<std::size_t>(std::min(bytes / bytes_worth_a_thread, 1024.0)),
                 Tile<Lane>::width_for(samples) / Tile<Lane>::unit,
@@ -88,8 +88,9 @@ class Evaluator::State {
         bits{hold_only_bits(network.inputs),
              options.trust_certificate && network.certified && hold_only_bits(network.outputs)},
         weights_{network.rows, rules.columns(), network.neuron_count()} {
-    if (lanes == NumberFormat::int8) {
-      narrow_ = make_program<std::uint8_t>(weights_, bits);
+    if (lanes == NumberFormat::int8 ||
+        (lanes == NumberFormat::int16 && !options.lanes && runs_faster_in_bytes(network))) {
+      narrow_ = make_program<std::uint8_t>(weights_, bits, network.claims);
     } else if (lanes == NumberFormat::int16) {
       narrow_ = make_program<std::int16_t>(weights_, bits);
     } else if (lanes == NumberFormat::float32) {

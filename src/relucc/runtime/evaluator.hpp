@@ -60,7 +60,7 @@ class Evaluator {
 
   [[nodiscard]] std::size_t input_columns() const;
   [[nodiscard]] std::size_t output_columns() const;
-  /// The format in which valid inputs are evaluated.
+  /// The format in which valid inputs are evaluated. With int16, rows that fit bytes may use them.
   [[nodiscard]] NumberFormat lanes() const;
   /// Whether every output is certified to be 0 or 1, so that `run` can give bytes.
   [[nodiscard]] bool gives_bits(InputHandling inputs = InputHandling::checked) const;

@@ -11,12 +11,15 @@
 
 namespace relucc {
 
-/// Slots start at multiples of this many bytes, and are worked through this many at a time.
-inline constexpr std::size_t slot_alignment = 128;
+/// A slot's size and address are multiples of the widest vector.
+inline constexpr std::size_t slot_alignment = 64;
 
 /// Wide slots spread the cost of each instruction over more samples; narrow ones stay in the cache.
 /// Not a power of two, or the same lanes of every slot would compete for a few cache sets.
-inline constexpr std::size_t best_slot_bytes = 9 * slot_alignment;
+inline constexpr std::size_t best_slot_bytes = 12 * slot_alignment;
+
+/// The kernels are slow on what is left of a slot after its last multiple of this.
+inline constexpr std::size_t slot_step = 4 * slot_alignment;
 
 template <typename Lane>
 struct LaneKernels {

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -29,9 +28,9 @@ struct Arithmetic {
   // Unsigned, so that sums wrap.
   using Word = std::conditional_t<std::is_integral_v<Lane>, std::uint16_t, Lane>;
   using Number = typename Program<Lane>::Number;
-  using Tag = hn::ScalableTag<Word>;
+  using Tag = hn::CappedTag<Word, slot_alignment / sizeof(Word)>;
   using Vector = hn::Vec<Tag>;
-  static constexpr std::size_t bytes = hn::MaxLanes(Tag()) * sizeof(Word);
+  static constexpr std::size_t lanes = hn::MaxLanes(Tag()) * sizeof(Word) / sizeof(Lane);
 
 #if HWY_TARGET == HWY_SCALAR
   static HWY_INLINE Vector spread(Number number) {
@@ -54,8 +53,11 @@ struct Arithmetic {
   }
 #endif
 
-  static HWY_INLINE Vector add_term(Vector sum, Vector weight, const Lane* source) {
-    const Vector value = hn::Load(Tag(), reinterpret_cast<const Word*>(source));
+  static HWY_INLINE Vector load(const Lane* source) {
+    return hn::Load(Tag(), reinterpret_cast<const Word*>(source));
+  }
+
+  static HWY_INLINE Vector add_term(Vector sum, Vector weight, Vector value) {
     if constexpr (std::is_same_v<Lane, float>) {
       return hn::MulAdd(weight, value, sum);
     } else {
@@ -64,72 +66,138 @@ struct Arithmetic {
     }
   }
 
-  static HWY_INLINE void finish(Vector sum, Vector floor, Lane* target) {
+  static HWY_INLINE void store(Vector value, Lane* target) {
+    hn::Store(value, Tag(), reinterpret_cast<Word*>(target));
+  }
+
+  static HWY_INLINE Vector finish(Vector sum, Vector floor) {
     if constexpr (is_bytes) {
-      sum = subtract_bytes(sum, floor);
+      return subtract_bytes(sum, floor);
     } else if constexpr (std::is_integral_v<Lane>) {
       const hn::RebindToSigned<Tag> as_signed;
-      sum = hn::BitCast(Tag(), hn::Max(hn::BitCast(as_signed, sum), hn::BitCast(as_signed, floor)));
+      return hn::BitCast(Tag(),
+                         hn::Max(hn::BitCast(as_signed, sum), hn::BitCast(as_signed, floor)));
     } else if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4) {
-      sum = hn::Max(floor, sum);  // gives the second if it is NaN, as below
+      return hn::Max(floor, sum);  // gives the second if it is NaN, as below
     } else {
-      sum = hn::IfThenElse(hn::Lt(sum, floor), floor, sum);
+      return hn::IfThenElse(hn::Lt(sum, floor), floor, sum);
     }
-    hn::Store(sum, Tag(), reinterpret_cast<Word*>(target));
   }
 };
 
+/// One instruction of a Program, on the slots that start at `slots`.
 template <typename Lane>
-struct Cursor {
-  const std::uint32_t* slots;
+struct Instruction {
+  const std::uint32_t* code;
   const typename Program<Lane>::Number* numbers;
+  Lane* slots;
+  std::size_t width;
+
+  [[nodiscard]] std::size_t terms() const { return code[0] / 2; }
+  [[nodiscard]] bool is_wide() const { return code[0] % 2 != 0; }
+  [[nodiscard]] Lane* target() const { return slots + code[1] * width; }
+  [[nodiscard]] const Lane* source(std::size_t term) const {
+    return slots + code[2 + term] * width;
+  }
+  [[nodiscard]] auto floor() const { return numbers[0]; }
+  [[nodiscard]] auto bias() const { return numbers[1]; }
+  [[nodiscard]] auto weight(std::size_t term) const { return numbers[2 + term]; }
 };
 
-/// Weights and addresses stay in registers while an instruction sweeps the tile.
-template <typename Lane, std::size_t... Term>
-HWY_INLINE void execute_run(Cursor<Lane>& at, std::size_t instructions, Lane* slots,
-                            std::size_t width, std::index_sequence<Term...> /*terms*/) {
+/// The sums of this many vectors stay in registers, from the bias to the store.
+template <std::size_t Vectors, typename Lane>
+HWY_INLINE void execute_row(Instruction<Lane> row) {
   using Math = Arithmetic<Lane>;
-  constexpr std::size_t terms = sizeof...(Term);
-  do {
-    Lane* const target = slots + at.slots[0] * width;
-    const auto floor = Math::spread(at.numbers[0]);
-    const auto bias = Math::spread(at.numbers[1]);
-    [[maybe_unused]] const Lane* const sources[terms + 1] = {slots + at.slots[1 + Term] * width...};
-    [[maybe_unused]] const typename Math::Vector weights[terms + 1] = {
-        Math::spread(at.numbers[2 + Term])..., bias};
-    at.slots += 1 + terms;
-    at.numbers += 2 + terms;
-    std::size_t block = 0;
-    do {
-      HWY_UNROLL(8)
-      for (std::size_t byte = 0; byte < slot_alignment; byte += Math::bytes) {
-        const std::size_t lane = block + byte / sizeof(Lane);
-        auto sum = bias;
-        ((sum = Math::add_term(sum, weights[Term], sources[Term] + lane)), ...);
-        Math::finish(sum, floor, target + lane);
-      }
-      block += slot_alignment / sizeof(Lane);
-    } while (block != width);
-  } while (--instructions != 0);
+  typename Math::Vector sums[Vectors];
+  HWY_UNROLL(12)
+  for (std::size_t part = 0; part < Vectors; ++part) {
+    sums[part] = Math::spread(row.bias());
+  }
+  for (std::size_t term = 0; term < row.terms(); ++term) {
+    const Lane* const source = row.source(term);
+    const auto weight = Math::spread(row.weight(term));
+    HWY_UNROLL(12)
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      sums[part] = Math::add_term(sums[part], weight, Math::load(source + part * Math::lanes));
+    }
+  }
+  Lane* const target = row.target();
+  const auto floor = Math::spread(row.floor());
+  HWY_UNROLL(12)
+  for (std::size_t part = 0; part < Vectors; ++part) {
+    Math::store(Math::finish(sums[part], floor), target + part * Math::lanes);
+  }
 }
 
-template <typename Lane, std::size_t... Terms>
-HWY_INLINE void execute_runs(const Program<Lane>& program, Lane* slots, std::size_t width,
-                             std::index_sequence<Terms...> /*lengths*/) {
-  Cursor<Lane> at{program.slots.data(), program.numbers.data()};
-  for (const auto run : program.runs) {
-    // Compilers make a jump table of this.
-    (void)((run.terms == Terms &&
-            (execute_run(at, run.instructions, slots, width, std::make_index_sequence<Terms>()),
-             true)) ||
-           ...);
+/// A wide neuron sums the pairs as ever, and the high bytes on their own. Modulo 2^16, the first
+/// sum less 256 times the second is that of the low bytes.
+template <std::size_t Vectors>
+HWY_INLINE void execute_wide_row(Instruction<std::uint8_t> row) {
+  using Math = Arithmetic<std::uint8_t>;
+  const auto zero = Math::spread(0);
+  Math::Vector pairs[Vectors];
+  Math::Vector highs[Vectors];
+  HWY_UNROLL(4)
+  for (std::size_t part = 0; part < Vectors; ++part) {
+    pairs[part] = highs[part] = zero;
   }
+  for (std::size_t term = 0; term < row.terms(); ++term) {
+    const auto weight = Math::spread(row.weight(term));
+    HWY_UNROLL(4)
+    for (std::size_t part = 0; part < Vectors; ++part) {
+      const auto value = Math::load(row.source(term) + part * Math::lanes);
+      pairs[part] = Math::add_term(pairs[part], weight, value);
+      highs[part] = Math::add_term(highs[part], weight, hn::ShiftRight<8>(value));
+    }
+  }
+  std::uint8_t* const target = row.target();
+  const auto bias = Math::spread(row.bias());
+  const auto shift = static_cast<int>(row.floor());
+  const auto kept_byte = [&](Math::Vector sum) HWY_ATTR {
+    const auto result = Arithmetic<std::int16_t>::finish(hn::Add(sum, bias), zero);
+    return hn::And(hn::ShiftRightSame(result, shift), Math::spread(0x00ff00ff));
+  };
+  HWY_UNROLL(4)
+  for (std::size_t part = 0; part < Vectors; ++part) {
+    const auto lows = hn::Sub(pairs[part], hn::ShiftLeft<8>(highs[part]));
+    Math::store(hn::Or(kept_byte(lows), hn::ShiftLeft<8>(kept_byte(highs[part]))),
+                target + part * Math::lanes);
+  }
+}
+
+/// Runs the whole program on one strip of the slots after another, while a strip of this many
+/// vectors fits. Returns the first lane that is left.
+template <std::size_t Vectors, typename Lane>
+HWY_NOINLINE std::size_t execute_strips(const Program<Lane>& program, Lane* slots,
+                                        std::size_t width, std::size_t lane) {
+  constexpr std::size_t lanes = Arithmetic<Lane>::lanes;
+  constexpr std::size_t wide_vectors = std::min<std::size_t>(Vectors, 4);
+  const std::uint32_t* const end = program.code.data() + program.code.size();
+  for (; lane + Vectors * lanes <= width; lane += Vectors * lanes) {
+    Instruction<Lane> row{program.code.data(), program.numbers.data(), slots + lane, width};
+    while (row.code != end) {
+      const std::size_t length = 2 + row.terms();
+      if (!Arithmetic<Lane>::is_bytes || !row.is_wide()) {
+        execute_row<Vectors>(row);
+      } else if constexpr (Arithmetic<Lane>::is_bytes) {
+        for (std::size_t part = 0; part < Vectors; part += wide_vectors) {
+          execute_wide_row<wide_vectors>({row.code, row.numbers, row.slots + part * lanes, width});
+        }
+      }
+      row.code += length;
+      row.numbers += length;
+    }
+  }
+  return lane;
 }
 
 template <typename Lane>
 void execute(const Program<Lane>& program, Lane* slots, std::size_t width) {
-  execute_runs(program, slots, width, std::make_index_sequence<longest_instruction + 1>());
+  // Twelve sums, a weight and a product fit the sixteen registers of AVX2.
+  std::size_t lane = execute_strips<12>(program, slots, width, 0);
+  lane = execute_strips<8>(program, slots, width, lane);
+  lane = execute_strips<4>(program, slots, width, lane);
+  execute_strips<1>(program, slots, width, lane);
 }
 
 // Compilers vectorise a loop of this fixed length even at -O2.
@@ -199,7 +267,7 @@ HWY_INLINE void sweep_bytes(std::size_t count, Step step) {
       step(tag, at);
     }
   };
-  sweep(hn::ScalableTag<std::uint8_t>());
+  sweep(hn::CappedTag<std::uint8_t, slot_alignment>());
   sweep(hn::CappedTag<std::uint8_t, 16>());
   sweep(hn::CappedTag<std::uint8_t, 1>());
 }
@@ -219,7 +287,7 @@ void take_plane(const std::uint8_t* packed, std::size_t count, int plane, std::u
 }
 
 bool holds_only_bits(const std::uint8_t* bytes, std::size_t count) {
-  const hn::ScalableTag<std::uint8_t> tag;
+  const hn::CappedTag<std::uint8_t, slot_alignment> tag;
   auto all = hn::Zero(tag);
   std::size_t at = 0;
   for (; at + hn::Lanes(tag) <= count; at += hn::Lanes(tag)) {

@@ -2,15 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <vector>
 
+#include "relucc/network/network.hpp"
 #include "relucc/runtime/schedule.hpp"
 
 namespace relucc {
-
-/// The most terms in one instruction. A longer row takes several, each reading the sum so far.
-inline constexpr std::size_t longest_instruction = 8;
 
 /// In byte lanes, a value that may be negative is stored with this added.
 inline constexpr int byte_offset = 128;
@@ -22,20 +21,18 @@ inline constexpr int byte_offset = 128;
 /// in pairs: a sum over 16-bit lanes is the pair of sums if both end within 0 to 255, whatever
 /// carries passed between them on the way. A neuron's bias therefore has `byte_offset` added, and
 /// in place of the maximum, a saturating subtraction of `floor` takes it off again.
+///
+/// A neuron whose sum may leave int8 is *wide*: it is summed in 16 bits, and its instruction keeps
+/// the byte of the result that starts at bit `floor`. If it may pass 255 it has an instruction and
+/// a slot for each byte, and its readers have a term for each.
 template <typename Lane>
 struct Program {
   /// Integers fill both halves of 32 bits, which one load can spread over a vector.
   using Number = std::conditional_t<std::is_integral_v<Lane>, std::uint32_t, Lane>;
 
-  /// Consecutive instructions with the same number of terms.
-  struct Run {
-    std::uint32_t terms;
-    std::uint32_t instructions;
-  };
-
-  std::vector<Run> runs;
-  /// For each instruction, its target and then its sources.
-  std::vector<std::uint32_t> slots;
+  /// For each instruction: twice its number of terms, plus 1 if it is wide; its target; its
+  /// sources.
+  std::vector<std::uint32_t> code;
   /// For each instruction, its floor, its bias and then its weights.
   std::vector<Number> numbers;
   std::vector<std::uint32_t> output_slots;
@@ -50,9 +47,14 @@ struct BitSides {
   bool outputs = false;
 };
 
-/// The network must be exact in Lane, unless that is double: then each row is summed as a plain
-/// loop would, from its bias through its entries in order.
+/// Whether a network that is exact in int16 runs faster in bytes: its inputs and outputs fit int8,
+/// and few of its neurons are wide.
+[[nodiscard]] bool runs_faster_in_bytes(const Network& network);
+
+/// The claims must show that Lane will do, unless it is double: then they are not read, and each
+/// row is summed as a plain loop would, from its bias through its entries in order.
 template <typename Lane>
-[[nodiscard]] Program<Lane> make_program(const Weights& weights, BitSides bits);
+[[nodiscard]] Program<Lane> make_program(const Weights& weights, BitSides bits,
+                                         std::span<const Range> claims = {});
 
 }  // namespace relucc

@@ -23,7 +23,7 @@ std::size_t chunk_samples(std::size_t sample_bytes, std::size_t threads, const B
   constexpr std::size_t worthwhile_bytes = std::size_t{1} << 19;
   const std::size_t tiles = worthwhile_bytes / sample_bytes / best_slot_bytes + 1;
   const std::size_t share = reader.samples().value_or(SIZE_MAX - 1) / threads + 1;
-  return std::max<std::size_t>(std::min({tiles * best_slot_bytes, std::max(share, slot_alignment),
+  return std::max<std::size_t>(std::min({tiles * best_slot_bytes, std::max(share, slot_step),
                                          options.chunk_bytes / sample_bytes}),
                                1);
 }

@@ -23,7 +23,8 @@ class Tile {
   /// The width of a tile is a multiple of this.
   static constexpr std::size_t unit = slot_alignment / sizeof(Lane);
   static constexpr std::size_t width_for(std::size_t samples) {
-    return (samples + unit - 1) / unit * unit;
+    const std::size_t step = samples <= unit ? unit : slot_step / sizeof(Lane);
+    return (samples + step - 1) / step * step;
   }
 
   Tile(const Program<Lane>& program, const InputRules& rules, BitSides bits,
