@@ -131,7 +131,7 @@ class Expression::Parser {
     double value = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     if (error == std::errc() && std::isfinite(value)) {
-      take({rest_.data(), end});
+      take(rest_.substr(0, static_cast<std::size_t>(end - rest_.data())));
       push_number(value);
     } else if (take("(")) {
       sum();

@@ -23,8 +23,7 @@ std::filesystem::path expected_for(std::filesystem::path path) {
 std::vector<std::filesystem::path> tabulated_cases() {
   std::vector<std::filesystem::path> files = files_in(case_path(""));
   std::erase_if(files, [](const std::filesystem::path& path) {
-    return path.extension() == ".expected" || path.extension() == ".qdimacs" ||
-           !std::filesystem::exists(expected_for(path));
+    return path.extension() == ".expected" || !std::filesystem::exists(expected_for(path));
   });
   return files;
 }
@@ -46,7 +45,7 @@ std::string as_utf16(std::string_view text, bool big_endian) {
 }
 
 TEST(Cases, GiveTheirTruthTables) {
-  ASSERT_EQ(tabulated_cases().size(), 21);
+  ASSERT_EQ(tabulated_cases().size(), 22);
   for (const std::filesystem::path& path : tabulated_cases()) {
     expect_vectors(read_circuit(path), expected_for(path));
   }

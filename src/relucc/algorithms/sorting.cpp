@@ -36,8 +36,9 @@ Circuit sorting(std::size_t count, const Type& type) {
     throw InputError("sorting needs at least 1 value");
   }
   const auto size = static_cast<double>(count);
+  const double comparators = size * std::pow(std::log2(size), 2) / 4;
   check_budget(fmt::format("sorting {} values", count),
-               size * std::pow(std::log2(size), 2) / 2 * static_cast<double>(type.columns()));
+               comparators * static_cast<double>(type.is_bits() ? 3 * type.columns() : 1));
   CircuitBuilder builder;
   std::vector<Wire> values = add_inputs(builder, "x", count, type);
   for (std::size_t run = 1; run < count; run *= 2) {
