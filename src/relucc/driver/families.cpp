@@ -174,7 +174,7 @@ Question cnf_question(SeededChoices& choose, std::size_t size, bool satisfiable)
     solver.set("quiet", 1);
     solver.reserve(static_cast<int>(size));
     const std::vector<Wire> inputs = bit_inputs(builder, size);
-    std::vector<Wire> clauses(43 * size / 10 + std::min<std::size_t>(size - 2, 6));
+    std::vector<Wire> clauses(size == 2 ? 4 : 43 * size / 10 + std::min<std::size_t>(size - 2, 6));
     for (Wire& clause : clauses) {
       std::vector<Wire> literals;
       for (const std::size_t variable :

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "relucc/passes/editable.hpp"
 #include "relucc/passes/layer.hpp"
 #include "relucc/passes/restore.hpp"
 
@@ -27,7 +28,12 @@ Network guard_inputs(const Network& network) {
   std::vector<Term> zeros;
   std::vector<Term> distance{{inputs + neurons, 3}};
   for (std::uint32_t neuron = 0; neuron < neurons; ++neuron) {
-    append(restored.rows.form(neuron), restored.claims[neuron]);
+    // For an integer z <= 1, r(z) = r(2z - 1). Verifiers stall on sums that sit on their kinks.
+    const Range& claim = restored.claims[neuron];
+    const bool steepens = restored.record.roles[neuron] == Role::logic && claim.low < 0 &&
+                          claim.high == 1 && claim.exponent >= 0;
+    const Affine row = restored.rows.form(neuron);
+    append(steepens ? 2 * row - 1 : row, steepens ? mapped(claim, 2, -1) : claim);
     const auto sources = restored.rows.sources(neuron);
     if (!sources.empty() && sources[0] < inputs) {
       zeros.push_back({sources[0], -1});

@@ -77,9 +77,12 @@ class Scrambler {
   [[nodiscard]] std::vector<std::vector<std::uint32_t>> decoy_sources() const {
     std::vector<std::vector<std::uint32_t>> by_layer(network_.depth() + 1);
     for (std::uint32_t id = 0; id < network_.size(); ++id) {
+      // A sum that keeps its noise spans four steps or more, so a mere bit has none.
+      const Range& range = network_.range(id);
       const bool clean = !network_.shell().restores ||
-                         (network_.is_neuron(id) && network_[id].role == Role::logic);
-      if (clean && !network_.is_output(id) && network_.range(id).low < network_.range(id).high) {
+                         (network_.is_neuron(id) &&
+                          (network_[id].role == Role::logic || range.high == range.step()));
+      if (clean && !network_.is_output(id) && range.low < range.high) {
         by_layer[network_[id].layer].push_back(id);
       }
     }

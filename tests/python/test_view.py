@@ -1,0 +1,177 @@
+"""`relucc view`: the page in headless Chromium, and the DOT file in Graphviz."""
+
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+from command_line import ROOT, compile_file, compile_text, corpus_file, relucc
+
+ADDER = ROOT / "examples" / "adder4.circ"
+ODD_NAMES = [
+    "</script><script>document.title='ran'</script>",
+    "<img src=x onerror=\"document.title='ran'\">",
+    "<!-- @DATA@ &amp; ${x} \u2028 é",
+    'a"]; x -> y [label="\\N\\',
+    "__proto__",
+]
+
+
+def installed(*names):
+    paths = [path for name in names if (path := shutil.which(name))]
+    return paths[0] if paths else pytest.skip(f"{names[0]} is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=installed("chromium", "chromium-browser"))
+
+
+@pytest.fixture
+def view(browser):
+    """Opens a network's page offline. It must load nothing else, and raise no error."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900}, offline=True)
+    problems, requests = [], []
+    page.on("pageerror", lambda error: problems.append(error.message))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda request: requests.append(request.url))
+
+    def open_page(network, *options, fragment=""):
+        relucc("view", network, "-o", network.with_suffix(".html"), *options)
+        page.goto(network.with_suffix(".html").as_uri() + fragment)
+        return page
+
+    yield open_page
+    page.close()
+    assert (problems, len(requests)) == ([], 1)
+
+
+def names(page, selector):
+    return page.locator(selector).evaluate_all("nodes => nodes.map(node => node.dataset.name)")
+
+
+def shown_values(page, pane):
+    titles = page.locator(f"#{pane} .node > title").all_text_contents()
+    return dict(title.rsplit(" = ", 1) for title in titles)
+
+
+def odd_circuit():
+    quoted = ['"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"' for name in ODD_NAMES]
+    a, b, both, either, output = quoted
+    return (
+        f"input {a} : bit\ninput {b} : bit\n{both} = and {a} {b}\n{either} = or {both} {b}\n"
+        f"output {output} = {either}\n"
+    )
+
+
+def test_editing_an_input_updates_every_value(tmp_path, view):
+    network = compile_file(tmp_path, ADDER, "--optimize", "none")
+    page = view(network)
+    page.get_by_label("a", exact=True).fill("0xb")
+    page.get_by_label("b", exact=True).fill("6")
+    page.get_by_label("b[0]").click()
+    assert page.locator("#outputs output").text_content() == "18"
+    traced = [line.split() for line in relucc("trace", network, "a=11", "b=7").splitlines()[1:]]
+    assert shown_values(page, "circuit") == {words[0]: words[-1] for words in traced}
+    assert [shown_values(page, "network")[f"sum[{bit}]"] for bit in range(5)] == list("01001")
+
+    page.get_by_label("a", exact=True).fill("16")
+    assert "4 bits" in page.get_by_role("alert").text_content()
+    assert page.locator("#outputs output").text_content() == "18"
+
+
+def test_a_gate_lights_its_neurons_and_a_neuron_its_gate(tmp_path, view):
+    page = view(compile_file(tmp_path, ADDER, "--optimize", "none"))
+    page.get_by_label("a", exact=True).fill("1")
+    page.get_by_label("b", exact=True).fill("1")
+    page.locator('#circuit [data-name="sum0"]').click()
+    assert names(page, "#network .node.lit") == ["n0"]
+    assert names(page, "#network .node.read") == ["a[0]", "b[0]"]
+    assert page.locator("#inspector .formula").all_text_contents() == [
+        "n0 = relu(a[0] + b[0] − 1) = relu(1 + 1 − 1) = 1",
+        "sum0 = a[0] + b[0] − 2·n0 = 1 + 1 − 2·1 = 0",
+    ]
+    page.locator('#network [data-name="n1"]').click()
+    assert names(page, "#circuit .node.lit") == ["carry1"]
+    page.keyboard.press("Escape")
+    assert "How to read" in page.locator("#inspector").text_content()
+    widths = page.locator("#widths title").all_text_contents()
+    assert (widths[0], len(widths)) == ("layer 1: 8 neurons", 7)
+
+
+def test_removed_wires_and_each_role_are_marked(tmp_path, view):
+    network = compile_file(tmp_path, ADDER, "--layout", "mlp", "--restore")
+    relucc("scramble", network, "-o", network)
+    page = view(network, fragment="#pass2")
+    assert "pass2" in names(page, "#circuit .node.removed.lit")
+    assert "Optimisation merged" in page.locator("#inspector").text_content()
+    legend = page.locator("#widths .legend li").all_text_contents()
+    assert legend == ["logic", "copy", "restoration", "decoy"]
+
+
+def test_numbers_are_exact(tmp_path, view):
+    text = "input x : fixed<10>\ninput y : fixed<10>\nz = sub x y\noutput z\n"
+    page = view(compile_text(tmp_path, text))
+    page.get_by_label("x", exact=True).fill("-1000.5")
+    page.get_by_label("y", exact=True).fill("0.0009765625")
+    assert page.locator("#outputs output").text_content() == "-1000.5009765625"
+    page.get_by_label("y", exact=True).fill("0.1")
+    assert "multiple of 0.0009765625" in page.get_by_role("alert").text_content()
+
+
+def test_a_network_with_no_circuit_is_shown_alone(tmp_path, view):
+    network = compile_file(tmp_path, ADDER)
+    tensors = load_file(network)
+    with safe_open(network, "np") as file:
+        metadata = {name: file.metadata()[name] for name in ("format", "version", "ports")}
+    bare = {name: tensors[name] for name in ("row_start", "source", "weight", "bias")}
+    save_file(bare, network, metadata)
+    page = view(network, fragment="#n0")
+    assert page.locator("#circuit").is_hidden()
+    assert "no valid certificate" in page.locator("#tagline").text_content()
+    assert names(page, "#network .node.lit") == ["n0"]
+
+
+def test_aes_opens_as_an_overview_to_go_into(tmp_path, view):
+    page = view(compile_file(tmp_path, corpus_file("bristol/aes_128.txt")))
+    assert page.locator("canvas").count() == 2
+    # FIPS 197, appendix C.1.
+    page.get_by_label("i0").fill("0x000102030405060708090a0b0c0d0e0f")
+    page.get_by_label("i1").fill("0x00112233445566778899aabbccddeeff")
+    assert page.locator("#outputs output").text_content() == "0x69c4e0d86a7b0430d8cdb78070b4c55a"
+
+    page.locator("#network canvas").click()
+    (chosen,) = names(page, "#network .node.lit")
+    assert 1 < page.locator("#network .node").count() < 50
+    assert f"{chosen} = relu(" in page.locator("#inspector").text_content()
+    page.locator("#inspector .formula .link").nth(1).click()
+    assert names(page, "#network .node.lit") not in ([], [chosen])
+    page.locator("#network .mode").click()
+    assert page.locator("canvas").count() == 2
+
+
+def test_names_stay_text_on_the_page(tmp_path, view):
+    network = compile_text(tmp_path, odd_circuit(), "--optimize", "none")
+    page = view(network, "--title", ODD_NAMES[0])
+    assert names(page, "#circuit .node") == ODD_NAMES
+    for node in page.locator(".node").all():
+        node.dispatch_event("click")
+    page.get_by_role("combobox").fill(ODD_NAMES[1])
+    page.keyboard.press("Enter")
+    assert page.locator("#inspector h2 code").text_content().startswith(ODD_NAMES[1])
+    assert page.locator("h1").text_content() == ODD_NAMES[0]
+    assert page.title() == f"{ODD_NAMES[0]} · relucc"
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+
+
+def test_names_stay_text_in_graphviz(tmp_path):
+    network = compile_text(tmp_path, odd_circuit(), "--optimize", "none")
+    relucc("view", network, "-o", tmp_path / "net.dot")
+    command = [installed("dot"), "-Tsvg", tmp_path / "net.dot"]
+    drawing = ElementTree.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert set(ODD_NAMES) <= {text.text for text in drawing.iterfind(".//{*}text")}
+    assert len(drawing.findall(".//{*}g[@class='node']")) == 5 + 3
