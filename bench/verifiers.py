@@ -1,7 +1,9 @@
 """How Marabou fares on the families of `relucc vnnlib` as they grow."""
 
+import importlib.util
 import json
-import os
+import resource
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -15,10 +17,18 @@ COUNT = 4
 TIMEOUT = 5
 
 
+def marabou_verdicts(*files: Path) -> set[str]:
+    """Marabou can overrun its own time limit, so the system limits its CPU time."""
+    done = subprocess.run(
+        [sys.executable, "-m", "maraboupy", *files, "--verbosity", "0"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (TIMEOUT, TIMEOUT)),
+    )
+    return {"sat", "unsat"}.intersection(done.stdout.splitlines())
+
+
 def rows(build: Path, folder: Path) -> Iterator[list[object]]:
-    marabou = Path(sys.executable).with_name("Marabou")
-    if not os.access(marabou, os.X_OK):
-        sys.exit("Marabou is not installed; the package is maraboupy")
     for family in FAMILIES:
         for size in SIZES:
             options = ("--family", family, "--size", str(size), "--count", str(COUNT))
@@ -26,19 +36,20 @@ def rows(build: Path, folder: Path) -> Iterator[list[object]]:
             instances = json.loads((folder / "answers.json").read_text())["instances"]
             right = wrong = 0
             for instance in instances:
-                files = (folder / instance["onnx"], folder / instance["vnnlib"])
-                run = measure(marabou, *files, "--timeout", TIMEOUT, "--verbosity", 0, check=False)
-                verdicts = {"sat", "unsat"}.intersection(run.output.splitlines())
+                verdicts = marabou_verdicts(folder / instance["onnx"], folder / instance["vnnlib"])
                 right += instance["answer"] in verdicts
                 wrong += len(verdicts - {instance["answer"]})
             relus = [instance["relus"] for instance in instances]
-            yield [family, size, f"{min(relus)}–{max(relus)}", right, wrong, COUNT - right - wrong]
+            span = "–".join(map(str, sorted({min(relus), max(relus)})))
+            yield [family, size, span, right, wrong, COUNT - right - wrong]
 
 
 def main() -> None:
     build = argument_parser(__doc__).parse_args().build
+    if importlib.util.find_spec("maraboupy") is None:
+        sys.exit("Marabou is not installed; the package is maraboupy")
     with tempfile.TemporaryDirectory() as folder:
-        header = ("Family", "Size", "ReLUs", "Right", "Wrong", f"No verdict in {TIMEOUT} s")
+        header = ("Family", "Size", "ReLUs", "Right", "Wrong", f"No verdict in {TIMEOUT} s of CPU")
         print_table(header, rows(build, Path(folder)))
 
 

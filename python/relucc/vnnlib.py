@@ -37,7 +37,7 @@ class Answer:
 
 
 def family(
-    name: Literal["equivalence", "needle", "cnf"], *, size: int = 6, count: int = 10, seed: int = 0
+    name: Literal["equivalence", "needle", "cnf"], *, size: int = 4, count: int = 10, seed: int = 0
 ) -> list[Question]:
     """Seeded questions on `size` input bits, half of them satisfiable."""
     questions = []

@@ -83,7 +83,7 @@ Command vnnlib_command() {
        {.names = "--family",
         .help = "Make seeded questions, half of them satisfiable, in place of a SOURCE",
         .choices = {"equivalence", "needle", "cnf"}},
-       {"--size", "Input bits of each question of the family (default 6)", Takes::one, false, "N"},
+       {"--size", "Input bits of each question of the family (default 4)", Takes::one, false, "N"},
        {"--count", "How many questions of the family (default 10)", Takes::one, false, "N"},
        {"--seed", "The same seed gives the same bytes (default 0)", Takes::one, false, "N"},
        {.names = "--optimize",

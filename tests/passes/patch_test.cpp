@@ -76,6 +76,15 @@ TEST(PatchNetwork, ForcesValuesThatTheCircuitNeverGives) {
   expect({"b=1", "twin=1"}, {1, 1});
 }
 
+TEST(PatchNetwork, KeepsTheIntegerFormatOfAScrambledNetwork) {
+  const Network network = compile(parse_circuit(impossible), {.patchable = true});
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Network zeroed = patch_network(network, Texts{"twin=0"});
+    const Network scrambled = scramble(zeroed, {.seed = seed, .format = NumberFormat::int8});
+    EXPECT_TRUE(is_exact_in(patch_network(scrambled, Texts{"twin=1"}), NumberFormat::int8));
+  }
+}
+
 TEST(PatchNetwork, ForcesAnInputAgain) {
   const Network network = compile(parse_circuit(impossible), {.patchable = true});
   const Network twice = patch_network(patch_network(network, Texts{"b=1"}), Texts{"b=0"});

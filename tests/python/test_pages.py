@@ -20,13 +20,22 @@ import pytest
 
 from command_line import PROGRAM, ROOT, corpus_file
 
-PAGES = ["docs/running.md", "docs/onnx.md", "README.md", "docs/number-formats.md", "docs/python.md"]
+PAGES = [
+    "README.md",
+    "docs/number-formats.md",
+    "docs/running.md",
+    "docs/onnx.md",
+    "docs/python.md",
+    "docs/interpretability.md",
+    "docs/passes.md",
+    "docs/verifiers.md",
+]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 BUILDS = re.compile(
     r"(make|cmake|pip|git|cd|sudo|export|tools/\S+|\.ci/run|python3? -m (pip|venv)) "
 )
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-OPTIONAL = ("torch", "scipy", "onnxruntime", "dask", "distributed")
+OPTIONAL = ("torch", "scipy", "onnxruntime", "dask", "distributed", "maraboupy")
 
 
 @pytest.fixture
@@ -55,7 +64,7 @@ def run_shell(command, shown=""):
 
 def run_python(code, namespace, page, line):
     for module in OPTIONAL:
-        if re.search(rf"(import|from) {module}|to_{module}", code):
+        if re.search(rf'(import |from |to_|"-m", "){module}', code):
             pytest.importorskip(module)
     if ">>>" not in code:
         exec(compile("\n" * line + code, page, "exec"), namespace)

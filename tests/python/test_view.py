@@ -109,6 +109,7 @@ def test_removed_wires_and_each_role_are_marked(tmp_path, view):
     page = view(network, fragment="#pass2")
     assert "pass2" in names(page, "#circuit .node.removed.lit")
     assert "Optimisation merged" in page.locator("#inspector").text_content()
+    assert page.locator("#inspector .formula .link").all_text_contents() == ["carry3"]
     legend = page.locator("#widths .legend li").all_text_contents()
     assert legend == ["logic", "copy", "restoration", "decoy"]
 
@@ -152,6 +153,8 @@ def test_aes_opens_as_an_overview_to_go_into(tmp_path, view):
     assert names(page, "#network .node.lit") not in ([], [chosen])
     page.locator("#network .mode").click()
     assert page.locator("canvas").count() == 2
+    page.evaluate("location.hash = '%4100'")
+    page.locator('#circuit .lit[data-name="%4100"]').wait_for()
 
 
 def test_names_stay_text_on_the_page(tmp_path, view):
@@ -172,6 +175,8 @@ def test_names_stay_text_in_graphviz(tmp_path):
     network = compile_text(tmp_path, odd_circuit(), "--optimize", "none")
     relucc("view", network, "-o", tmp_path / "net.dot")
     command = [installed("dot"), "-Tsvg", tmp_path / "net.dot"]
-    drawing = ElementTree.fromstring(subprocess.run(command, capture_output=True, check=True).stdout)
+    drawing = ElementTree.fromstring(
+        subprocess.run(command, capture_output=True, check=True).stdout
+    )
     assert set(ODD_NAMES) <= {text.text for text in drawing.iterfind(".//{*}text")}
     assert len(drawing.findall(".//{*}g[@class='node']")) == 5 + 3

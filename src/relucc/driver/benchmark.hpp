@@ -31,7 +31,7 @@ enum class Family : std::uint8_t { equivalence, needle, cnf };
 
 struct FamilyOptions {
   /// Input bits, at least 2.
-  std::size_t size = 6;
+  std::size_t size = 4;
   /// Half of them are satisfiable, in an order that the seed decides.
   std::size_t count = 10;
   std::uint64_t seed = 0;

@@ -70,7 +70,11 @@ class SharedValues {
 };
 
 /// What the page adds to the gate's operands to spell it out.
-std::string page_kind(const Gate& gate) {
+std::string page_kind(const Circuit& circuit, const Gate& gate) {
+  // Flattening leaves one of these for each result of a call.
+  if (gate.kind == GateKind::convert && circuit.type(gate.operands[0]) == gate.type) {
+    return R"({"name":"alias","parameters":"","meaning":"Another name for that wire."})";
+  }
   constexpr std::size_t most = 8;
   std::string parameters;
   if (gate.kind == GateKind::constant) {
@@ -83,9 +87,8 @@ std::string page_kind(const Gate& gate) {
     }
   }
   const GateDefinition& about = definition(gate.kind);
-  return fmt::format(R"({{"name":{},"parameters":{},"arguments":{},"meaning":{}}})",
-                     json_text(about.name), json_text(parameters), json_text(about.arguments),
-                     json_text(about.meaning));
+  return fmt::format(R"({{"name":{},"parameters":{},"meaning":{}}})", json_text(about.name),
+                     json_text(parameters), json_text(about.meaning));
 }
 
 std::string page_circuit(const Network& network) {
@@ -104,7 +107,7 @@ std::string page_circuit(const Network& network) {
   std::vector<std::int32_t> columns;  // -1 where removed
   for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
     const Wire wire = wire_at(gate);
-    kinds.add(page_kind(circuit.gate(wire)));
+    kinds.add(page_kind(circuit, circuit.gate(wire)));
     types.add(page_type(circuit.type(wire)));
     scopes.add(json_text(circuit.scope(wire)));
     labels.push_back(mirror.label(wire));

@@ -194,7 +194,9 @@ class Scrambler {
     try {
       Affine row = scale * node.row;
       const Range claim = mapped(node.claim, scale, 0);
-      if (!network_.is_exact(row, claim, formats_)) {
+      // A patch may give the neuron any value that it claims, whatever its row can reach.
+      const auto holds = [&](NumberFormat format) { return range_is_exact(claim, format); };
+      if (!network_.is_exact(row, claim, formats_) || !std::ranges::all_of(formats_, holds)) {
         return false;
       }
       node.reading = {node.reading.step, exact_product(node.reading.scale, scale),

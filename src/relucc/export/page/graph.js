@@ -9,14 +9,15 @@ const SMALLEST_SCALE = 0.72;
 /** How a node looks: {width, box, parts, show(valueText)}. `box` is null for a circle. */
 function neuronShape(graph, node) {
   const value = svg("text", { y: 4, class: "inside" });
-  const name = graph.name(node);
   const owner = shortened(graph.ownerName(node), 9);
+  // Copies are many and dull, so their colour has to do for a label.
+  const name = graph.role(node) === "copy" ? "" : graph.name(node) + (owner ? " for" : "");
   const beside = (y, style, text) =>
     svg("text", { x: RADIUS + 5, y, class: `detail start beside ${style}` }, text);
   return {
-    width: 2 * RADIUS + 14 + 6.2 * Math.max(name.length + (owner ? 4 : 0), [...owner].length),
+    width: 2 * RADIUS + 14 + 6.2 * Math.max(name.length, [...owner].length),
     box: null,
-    parts: [value, owner ? beside(-1, "", `${name} for`) : beside(4, "", name), beside(9, "owner", owner)],
+    parts: [value, beside(owner ? -1 : 4, "", name), beside(9, "owner", owner)],
     show(text) {
       value.textContent = shortened(text, 4);
       value.style.fontSize = text.length > 3 ? "8.5px" : "";
@@ -63,10 +64,21 @@ class DetailDrawing {
     this.shapes = new Map(nodes.map((node) => [node, shapeOf(graph, node)]));
     const margin = graph instanceof NetworkGraph ? MARGIN : 0;
     const widthOf = (node) => this.shapes.get(node).width;
-    const { chains, levels, width } = layOut(graph, nodes, widthOf, holder.clientWidth - margin - 16);
+    const { chains, levels, width } = layOut(
+      graph,
+      nodes,
+      widthOf,
+      holder.clientWidth - margin - 16,
+    );
     const full = width + margin + 8;
-    const scale = Math.max(SMALLEST_SCALE, Math.min(1.1, (holder.clientWidth - 16) / full,
-                                                    (holder.clientHeight - 4) / (46 * levels.length)));
+    const scale = Math.max(
+      SMALLEST_SCALE,
+      Math.min(
+        1.1,
+        (holder.clientWidth - 16) / full,
+        (holder.clientHeight - 4) / (46 * levels.length),
+      ),
+    );
     this.chains = chains;
     this.pitch = Math.max(46, Math.min(96, (holder.clientHeight - 4) / scale / levels.length));
     const height = this.pitch * levels.length;
@@ -75,9 +87,17 @@ class DetailDrawing {
     this.elements = new Map(nodes.map((node) => [node, this.nodeElement(node, select)]));
     this.root = svg(
       "svg",
-      { viewBox: `${-margin - 4} 0 ${full} ${height}`, width: full * scale, height: height * scale },
+      {
+        viewBox: `${-margin - 4} 0 ${full} ${height}`,
+        width: full * scale,
+        height: height * scale,
+      },
       margin ? levels.map((level, rank) => this.levelRule(level, rank, width)) : [],
-      svg("g", { class: "edges" }, nodes.map((node) => this.quietEdges(node))),
+      svg(
+        "g",
+        { class: "edges" },
+        nodes.map((node) => this.quietEdges(node)),
+      ),
       this.marked,
       [...this.elements.values()],
     );
@@ -113,8 +133,14 @@ class DetailDrawing {
       onclick: () => select(node),
       onkeydown: (event) => event.key === "Enter" && select(node),
     };
-    return svg("g", attributes, svg("title"), outline(shape, 2.5, "halo"), outline(shape, 0, "body"),
-               shape.parts);
+    return svg(
+      "g",
+      attributes,
+      svg("title"),
+      outline(shape, 2.5, "halo"),
+      outline(shape, 0, "body"),
+      shape.parts,
+    );
   }
 
   /** Upright while it passes a row, and curved between rows. */

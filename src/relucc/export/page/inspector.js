@@ -59,7 +59,10 @@ class Inspector {
   /** A short sum is shown twice: with names, and then with their current values. */
   formula(left, form, rectified, value) {
     const { network } = this;
-    const side = (spell) => [" = ", rectified ? ["relu(", this.sum(form, spell), ")"] : this.sum(form, spell)];
+    const side = (spell) => [
+      " = ",
+      rectified ? ["relu(", this.sum(form, spell), ")"] : this.sum(form, spell),
+    ];
     const number = (source) =>
       network.values[source] < 0 ? `(${network.valueText(source)})` : network.valueText(source);
     const plain = !rectified && form.terms.size === 1 && form.bias === 0;
@@ -98,14 +101,33 @@ class Inspector {
     });
   }
 
+  readoutParts(gate) {
+    const title = "Its wire is read from the network as a weighted sum:";
+    return [html("h3", {}, title), this.readoutFormulas(gate)];
+  }
+
+  survivorParts(gate) {
+    const survivors = this.circuit.survivingReaders(gate);
+    if (survivors.length === 0) return html("h3", {}, "No output depends on it.");
+    return [
+      html("h3", {}, "The nearest wires that depend on it, and are still in the network:"),
+      html("div", { class: "formula" }, this.links(this.circuit, survivors)),
+    ];
+  }
+
   gateParts(node) {
     const { circuit } = this;
     const gate = circuit.gateAt(node);
     const kind = circuit.kind(gate);
     const neurons = circuit.neuronsOf(gate);
     const removed = circuit.isRemoved(gate);
-    const definition = [circuit.name(gate), " = ", kind.name,
-                        this.links(circuit, circuit.sources(gate)), kind.parameters];
+    const definition = [
+      circuit.name(gate),
+      " = ",
+      kind.name,
+      this.links(circuit, circuit.sources(gate)),
+      kind.parameters,
+    ];
     const value = removed ? "" : `now ${circuit.valueText(gate)} · `;
     let about = `This gate is computed by ${counted(neurons.length, "neuron")}:`;
     if (kind.name === "input" && neurons.length === 0) about = "This is an input.";
@@ -115,8 +137,7 @@ class Inspector {
       this.heading(definition, `${value}${circuit.type(gate).text} · ${kind.meaning}`),
       html("h3", {}, about),
       this.some(neurons, MOST_LINES, "neuron", (neuron) => this.rowFormula(neuron)),
-      removed ? [] : html("h3", {}, "Its wire is read from the network as a weighted sum:"),
-      removed ? [] : this.readoutFormulas(gate),
+      removed ? this.survivorParts(gate) : this.readoutParts(gate),
     ];
   }
 
@@ -128,11 +149,16 @@ class Inspector {
     const note = network.isNeuron(node)
       ? `This neuron, in ${place}, ${ROLE_NOTES[network.role(node)]}.`
       : `One of the network's ${place}, now ${network.valueText(node)}.`;
-    const line = (title, links) => [html("h3", {}, title), html("div", { class: "formula" }, links)];
+    const line = (title, links) => [
+      html("h3", {}, title),
+      html("div", { class: "formula" }, links),
+    ];
     return [
       this.heading(network.name(node), note),
       node < network.inputs ? [] : this.rowFormula(node),
-      gate < 0 ? [] : line("It belongs to the gate:", [this.link(circuit, gate), " ", circuit.kind(gate).name]),
+      gate < 0
+        ? []
+        : line("It belongs to the gate:", [this.link(circuit, gate), " ", circuit.kind(gate).name]),
       readers.length === 0 ? [] : line("It is read by:", this.links(network, readers)),
     ];
   }
@@ -140,7 +166,10 @@ class Inspector {
   scopeParts(scope, gates) {
     const neurons = gates.flatMap((gate) => this.circuit.neuronsOf(gate)).length;
     return [
-      this.heading(scope, `A scope of ${counted(gates.length, "gate")} and ${counted(neurons, "neuron")}.`),
+      this.heading(
+        scope,
+        `A scope of ${counted(gates.length, "gate")} and ${counted(neurons, "neuron")}.`,
+      ),
       html("div", { class: "formula" }, this.links(this.circuit, gates)),
     ];
   }

@@ -21,7 +21,14 @@ class Page {
     this.chart = new WidthChart(byId("widths"), network, (node) => select(network, node));
     const changed = (typed) => this.evaluate(typed);
     this.inputs = portFields(byId("inputs"), data.inputs, 0, network, data.restores, changed);
-    this.outputs = portFields(byId("outputs"), data.outputs, network.firstOutput, network, false, null);
+    this.outputs = portFields(
+      byId("outputs"),
+      data.outputs,
+      network.firstOutput,
+      network,
+      false,
+      null,
+    );
     this.describe(data);
     this.listen();
 
@@ -45,6 +52,7 @@ class Page {
       fact(grouped(data.rows.weight.length), "weights"),
       formats,
     );
+    byId("copies").hidden = !network.roles.includes(ROLES.indexOf("copy"));
     if (data.formats.length === 0) {
       byId("tagline").textContent =
         "This network has no valid certificate, so it need not equal any circuit. " +
@@ -58,7 +66,9 @@ class Page {
     }
     const names = [...circuit.data.scopes.distinct, ...circuit.data.labels];
     const suggestions = names.filter((name) => name && !name.startsWith("%"));
-    byId("names").append(...suggestions.slice(0, MOST_SUGGESTIONS).map((value) => html("option", { value })));
+    byId("names").append(
+      ...suggestions.slice(0, MOST_SUGGESTIONS).map((value) => html("option", { value })),
+    );
   }
 
   listen() {
@@ -75,8 +85,11 @@ class Page {
 
   /** "page.html#carry" opens with that wire selected. */
   followAddress() {
-    const name = new URLSearchParams(`name=${location.hash.slice(1)}`).get("name");
-    if (name) this.select(this.find(name));
+    const name = location.hash.slice(1);
+    if (!name) return;
+    // "%12" is a name as it stands, and no escape.
+    const escaped = `name=${name.replace(/[+&]/g, encodeURIComponent)}`;
+    this.select(this.find(name) ?? this.find(new URLSearchParams(escaped).get("name")));
   }
 
   /** A wire, a scope or a neuron of just that name, or else the first wire that contains it. */
@@ -127,7 +140,9 @@ class Page {
     }
     const gates = selection.gates ?? [selection.node];
     const columns = selection.scope ? [] : circuit.columns(selection.node).slice(0, MOST_LINES);
-    const read = columns.flatMap((value) => (value < 0 ? [] : [...circuit.readout(value).terms.keys()]));
+    const read = columns.flatMap((value) =>
+      value < 0 ? [] : [...circuit.readout(value).terms.keys()],
+    );
     return { gates, neurons: gates.flatMap((gate) => circuit.neuronsOf(gate)), read };
   }
 

@@ -14,7 +14,10 @@ function formatValue(type, columns) {
   if (columns.some((column) => column !== null && column !== 0 && column !== 1)) {
     return `[${columns.join(", ")}]`;
   }
-  const digits = columns.map((column) => column ?? "?").reverse().join("");
+  const digits = columns
+    .map((column) => column ?? "?")
+    .reverse()
+    .join("");
   if (columns.includes(null)) return `0b${digits}`;
   const word = BigInt(`0b${digits}`);
   if (type.columns <= 16) return word.toString();
@@ -122,7 +125,7 @@ class NetworkGraph extends Graph {
   ownerName(node) {
     const gate = this.role(node) === "logic" ? (this.circuit?.gateOf(node) ?? -1) : -1;
     if (gate >= 0) return this.circuit.localName(gate);
-    return { copy: "copying", restoration: "restoring", decoy: "disguise" }[this.role(node)] ?? "";
+    return { restoration: "restoring", decoy: "disguise" }[this.role(node)] ?? "";
   }
 
   levelName(level) {
@@ -161,7 +164,9 @@ class CircuitGraph extends Graph {
     for (let gate = 0; gate < this.firstOutput; gate++) {
       this.firstColumn.push(this.firstColumn[gate] + this.type(gate).columns);
     }
-    this.neuronLists = groupedBy(network.firstOutput, this.firstOutput, (node) => this.gateOf(node));
+    this.neuronLists = groupedBy(network.firstOutput, this.firstOutput, (node) =>
+      this.gateOf(node),
+    );
     this.arrange(() => 0);
   }
 
@@ -236,12 +241,24 @@ class CircuitGraph extends Graph {
     return this.columns(node).every((value) => value < 0);
   }
 
+  /** The nearest gates downstream whose wires are left. */
+  survivingReaders(node) {
+    const reached = new Set(this.readers(node));
+    for (const reader of reached) {
+      if (this.isRemoved(reader)) this.readers(reader).forEach((next) => reached.add(next));
+    }
+    return [...reached].filter((reader) => !this.isRemoved(reader));
+  }
+
   isOn(node) {
     return this.columns(node).some((value) => this.read(value));
   }
 
   valueText(node) {
-    return formatValue(this.type(node), this.columns(node).map((value) => this.read(value)));
+    return formatValue(
+      this.type(node),
+      this.columns(node).map((value) => this.read(value)),
+    );
   }
 
   /** A column over inputs and neurons alone. Sums are expanded from the last, so each once. */

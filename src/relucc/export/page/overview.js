@@ -5,7 +5,10 @@ class OverviewDrawing {
     this.graph = graph;
     this.width = holder.clientWidth;
     this.height = holder.clientHeight;
-    this.cellWidth = Math.min(18, (this.width - MARGIN) / largest(graph.levels.map((l) => l.length)));
+    this.cellWidth = Math.min(
+      18,
+      (this.width - MARGIN) / largest(graph.levels.map((l) => l.length)),
+    );
     this.cellHeight = Math.min(30, (this.height - 16) / graph.levels.length);
     this.top = (this.height - this.cellHeight * graph.levels.length) / 2;
     this.canvas = html("canvas", {

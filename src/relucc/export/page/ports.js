@@ -63,7 +63,10 @@ class PortField {
     if (!beingTyped) this.text.value = formatValue(this.type, columns);
     this.text.classList.remove("bad");
     this.bits.forEach((bit, column) => {
-      bit.textContent = shortened(decimal(this.changed ? Math.round(columns[column]) : columns[column]), 2);
+      bit.textContent = shortened(
+        decimal(this.changed ? Math.round(columns[column]) : columns[column]),
+        2,
+      );
       bit.classList.toggle("on", columns[column] > 0.5);
     });
   }
