@@ -1,4 +1,5 @@
 #include "relucc/circuit/text.hpp"
+#include "relucc/circuit/interpreter.hpp"
 
 #include <gmock/gmock.h>
 
@@ -70,11 +71,17 @@ TEST(MalformedText, IsRefusedWithItsLine) {
                  {"3 = not w", "expected a name, not '3'"},
                  {"y = not", "takes 1 operand, not 0"},
                  {"y = and w", "takes at least 2 operands, not 1"},
-                 {"y = add x 1", "takes at least 2 operands, not 1"},
+                 {"y = add x 1", "make a number a wire with 'const TYPE value'"},
+                 {"y = lt x -1", "make a number a wire"},
                  {"y = slice w 1", "takes 2 parameters, not 1"},
                  {"y = slice w 2 3", "the count must be a whole number from 1 to 2, not 3"},
                  {"y = lshift w -1", "the distance must be a whole number"},
-                 {"y = below x 0.1", "exact binary fractions"},
+                 {"y = affine x 0.1 0", "exact binary fractions"},
+                 {"y = below x -inf", "finite decimals"},
+                 {"y = below x +-0.1", "finite decimals"},
+                 {"y = below x 0.1x", "finite decimals"},
+                 {"y = below x 1e999", "finite decimals"},
+                 {"y = below x 1.00000000000000000001", "from 1, which is a value of fixed<"},
                  {"y = in_closed x 2 1", "the interval starts at 2, above its end 1"},
                  {"y = const fixed<2> 8", "fixed<2>"},
                  {"y = const bits<2> 4", "bits<2>"},
@@ -98,6 +105,27 @@ TEST(MalformedText, IsRefusedWithItsLine) {
                  {"end", "'end' closes no circuit"},
                  {"circuit f\ninput w : bit", "the circuit 'f' has no 'end'"}});
   EXPECT_THAT(parse_error(""), ::testing::StartsWith("t.circ: the circuit has no output"));
+}
+
+TEST(CircuitText, ComparesWithDecimalsThatNoBinaryFractionEquals) {
+  const Circuit circuit = parse_circuit(R"(
+    input x : fixed<2>
+    a = at_least x 0.1
+    b = in_closed x -0.3 +0.26
+    c = is_point x 0.2500001
+    d = below x 1e30
+    output a
+    output b
+    output c
+    output d)");
+  using Columns = std::vector<double>;
+  for (const Circuit& each : {circuit, parse_circuit(print_circuit(circuit))}) {
+    EXPECT_EQ(interpret(each, Columns{-0.5}), (Columns{0, 0, 0, 1}));
+    EXPECT_EQ(interpret(each, Columns{-0.25}), (Columns{0, 1, 0, 1}));
+    EXPECT_EQ(interpret(each, Columns{0}), (Columns{0, 1, 0, 1}));
+    EXPECT_EQ(interpret(each, Columns{0.25}), (Columns{1, 1, 0, 1}));
+    EXPECT_EQ(interpret(each, Columns{0.5}), (Columns{1, 0, 0, 1}));
+  }
 }
 
 constexpr std::string_view sample_text = R"(circuit bounded

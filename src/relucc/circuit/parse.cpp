@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
+#include <charconv>
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/tokens.hpp"
+#include "relucc/circuit/typing.hpp"
 #include "relucc/core/index_table.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
@@ -95,15 +97,44 @@ std::vector<double> read_values(Tokens tokens, const Type& type) {
   return columns;
 }
 
-std::vector<double> read_parameters(Tokens tokens) {
+// Whether the gate only compares its operands with its parameters.
+bool compares(GateKind kind) {
+  const auto infer = definition(kind).infer;
+  return infer == typing::half_line || infer == typing::interval || infer == typing::point;
+}
+
+// The double nearest to a decimal such as 0.1. Rounding is monotone, so each value of an operand
+// compares with the two alike, unless that double is itself such a value.
+std::optional<double> nearest_bound(std::string_view text, const CircuitBuilder& builder,
+                                    std::span<const Wire> operands) {
+  text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+  double bound = 0;
+  const char* const end = std::to_address(text.end());
+  const auto read = std::from_chars(std::to_address(text.begin()), end, bound);
+  if (read.ec != std::errc() || read.ptr != end || !std::isfinite(bound)) {
+    return std::nullopt;
+  }
+  for (const Wire operand : operands) {
+    if (const Type type = builder.type(operand); type.range().contains(bound)) {
+      throw InputError(fmt::format("float64 cannot tell {} from {}, which is a value of {}",
+                                   in_quotes(text), to_decimal(bound), to_string(type)));
+    }
+  }
+  return bound;
+}
+
+std::vector<double> read_parameters(Tokens tokens, GateKind kind, const CircuitBuilder& builder,
+                                    std::span<const Wire> operands) {
   std::vector<double> parameters;
   for (const Token& token : tokens) {
-    const std::optional<double> number = token.quoted ? std::nullopt : parse_exact(token.text);
+    std::optional<double> number = token.quoted ? std::nullopt : parse_exact(token.text);
+    if (!number && !token.quoted && compares(kind)) {
+      number = nearest_bound(token.text, builder, operands);
+    }
     if (!number) {
       throw InputError(fmt::format(
-          "{} is not a parameter; those follow the operands, and are exact binary fractions such "
-          "as 3 or -0.375",
-          in_quotes(token.text)));
+          "{} is not a parameter; those follow the operands, and are {} such as 3 or -0.375",
+          in_quotes(token.text), compares(kind) ? "finite decimals" : "exact binary fractions"));
     }
     parameters.push_back(*number);
   }
@@ -278,7 +309,7 @@ class CircuitParser {
     }
     const std::vector<Wire> operands = take_operands(tokens);
     if (!declares_type(kind)) {
-      return {builder.gate(kind, operands, read_parameters(tokens))};
+      return {builder.gate(kind, operands, read_parameters(tokens, kind, builder, operands))};
     }
     std::vector<Wire> wires;
     do {

@@ -23,6 +23,9 @@ void expect_count(std::size_t given, std::size_t least, std::size_t most, std::s
 }
 
 void expect(Signature gate, std::size_t least, std::size_t most, std::size_t parameters = 0) {
+  if (parameters == 0 && !gate.parameters.empty() && most > 1) {
+    throw InputError("takes wires, not numbers; make a number a wire with 'const TYPE value'");
+  }
   expect_count(gate.operands.size(), least, most, "operand");
   expect_count(gate.parameters.size(), parameters, parameters, "parameter");
   if (gate.type) {
