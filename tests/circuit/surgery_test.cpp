@@ -110,7 +110,7 @@ TEST(Surgery, ReplacesACallWithAllItsResults) {
   const Circuit changed = with_body(circuit, "y", start + "r = affine m 1 3\noutput r\noutput x");
   EXPECT_THAT(interpret(changed, std::vector{1.0}), ::testing::ElementsAre(1, 1));
   EXPECT_EQ(error_of([&] { with_body(circuit, "y", start + "output x"); }),
-            "'mine' cannot replace the gate 'y' (call on num<0,3>): it has 1 output, but the gate "
+            "'mine' cannot replace the gate 'y' (call of 'f'): it has 1 output, but the gate "
             "gives 2 results");
   EXPECT_THAT(error_of([&] { with_body(circuit, "z", start + "output x"); }),
               ::testing::HasSubstr("replace the call's first result"));

@@ -171,9 +171,16 @@ TEST(PaperRefusals, CountEveryCopyUnderAQuantifier) {
                     "end\ninput y : fixed<2>\nall = forall p y\noutput all",
                     bits));
   };
-  for (const int bits : {12, 64, 2000}) {
+  EXPECT_THAT(paper_refusal(quantified(12)),
+              AllOf(HasSubstr("the gate 'all' (forall over bits<12>)"),
+                    HasSubstr("--gates lean simplifies")));
+  EXPECT_NO_THROW(static_cast<void>(compile(quantified(12))));
+  for (const int bits : {24, 64, 2000}) {
+    const std::string gate = fmt::format("the gate 'all' (forall over bits<{}>)", bits);
     EXPECT_THAT(paper_refusal(quantified(bits)),
-                AllOf(HasSubstr("the gate 'all' (forall"), HasSubstr("--gates lean simplifies")));
+                AllOf(HasSubstr(gate), HasSubstr("--gates lean cannot expand")));
+    EXPECT_THAT(error_of([&] { static_cast<void>(compile(quantified(bits))); }),
+                AllOf(HasSubstr(gate), HasSubstr("the limit is 20000000")));
   }
 }
 

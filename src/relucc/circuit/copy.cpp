@@ -45,6 +45,13 @@ std::string describe_gate(const Circuit& circuit, Wire wire) {
   const std::string name = circuit.name(wire).empty()
                                ? fmt::format("%{}", index(wire))
                                : in_quotes(join_scopes(circuit.scope(wire), circuit.name(wire)));
+  if (gate.kind == GateKind::call) {
+    return fmt::format("the gate {} (call of {})", name, in_quotes(circuit.callee(wire).name));
+  }
+  if (names_subcircuit(gate.kind)) {
+    return fmt::format("the gate {} ({} over {})", name, definition(gate.kind).name,
+                       to_string(circuit.callee(wire).circuit->inputs()[0].type));
+  }
   return fmt::format("the gate {} ({} on {})", name, definition(gate.kind).name, to_string(type));
 }
 

@@ -5,40 +5,15 @@
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/flat_size.hpp"
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/core/assignments.hpp"
-#include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
 
 // Recursion here follows the nesting of subcircuits, which limits::nesting bounds.
 
 namespace relucc {
 namespace {
-
-// Each copy of a quantifier's body costs a scope's name as well as its gates.
-constexpr double most_quantified_gates = 2e7;
-
-struct FlatSize {
-  double gates = 0;
-  bool quantifies = false;
-};
-
-FlatSize flat_size(const Circuit& circuit, std::unordered_map<const Circuit*, FlatSize>& known) {
-  if (const auto found = known.find(&circuit); found != known.end()) {
-    return found->second;
-  }
-  FlatSize size{static_cast<double>(circuit.size())};
-  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
-    if (const Wire wire = wire_at(gate); names_subcircuit(circuit.kind(wire))) {
-      const Circuit& body = *circuit.callee(wire).circuit;
-      const bool is_call = circuit.kind(wire) == GateKind::call;
-      const FlatSize inner = flat_size(body, known);
-      size.gates += inner.gates * (is_call ? 1 : body.inputs()[0].type.value_count());
-      size.quantifies = size.quantifies || inner.quantifies || !is_call;
-    }
-  }
-  return known[&circuit] = size;
-}
 
 class Flattener {
  public:
@@ -130,14 +105,8 @@ Circuit flatten(Circuit circuit) {
   if (circuit.subcircuits().empty()) {
     return circuit;
   }
-  std::unordered_map<const Circuit*, FlatSize> known;
-  const FlatSize size = flat_size(circuit, known);
-  const double limit = size.quantifies ? most_quantified_gates : static_cast<double>(limits::gates);
-  if (size.gates > limit) {
-    throw InputError(
-        fmt::format("expanding its {} would take {:.3g} gates, and the limit is {:.0f}",
-                    size.quantifies ? "quantifiers, a copy for each value," : "subcircuits",
-                    size.gates, limit));
+  if (const std::optional<std::string> obstacle = flattening_obstacle(circuit)) {
+    throw InputError(*obstacle);
   }
   return Flattener().run(circuit);
 }

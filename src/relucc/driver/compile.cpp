@@ -7,6 +7,7 @@
 #include "relucc/gadgets/paper/size.hpp"
 #include "relucc/mapping/map.hpp"
 #include "relucc/network/assemble.hpp"
+#include "relucc/network/certificate.hpp"
 #include "relucc/passes/carry.hpp"
 #include "relucc/passes/layer.hpp"
 #include "relucc/passes/restore.hpp"
@@ -59,6 +60,12 @@ void attribute_inputs(Network& network, std::span<const Wire> inputs) {
 
 // The stages, for a flat circuit. Throws FormatError where the format is too narrow.
 Network run_stages(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+  // A refusal tries every format, and most need no gadget built to be ruled out.
+  for (const Port& port : circuit.inputs()) {
+    if (!range_is_exact(port.type.range(), format)) {
+      throw FormatError(no_gate);
+    }
+  }
   const std::vector<Wire> inputs(circuit.input_wires().begin(), circuit.input_wires().end());
   Network network = build_network(std::move(circuit), options, format);
   attribute_inputs(network, inputs);
@@ -106,8 +113,11 @@ Network compile(Circuit circuit, const CompileOptions& options) {
     return network;
   } catch (const FormatError& error) {
     const Circuit flat = unpack_circuit(source);
-    refuse_format(flat, error.gate(), format,
-                  [&](NumberFormat other) { static_cast<void>(run_stages(flat, options, other)); });
+    refuse_format(flat, error.gate(), options.gates, format, [&](Gates gates, NumberFormat other) {
+      CompileOptions changed = options;
+      changed.gates = gates;
+      static_cast<void>(run_stages(flat, changed, other));
+    });
   }
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/flat_size.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/gadgets/paper/construction.hpp"
 #include "relucc/gadgets/paper/tropical.hpp"
@@ -15,7 +16,11 @@
 namespace relucc::gadgets::paper {
 namespace {
 
-std::string_view lean_way(GateKind kind) {
+// What --gates lean would do with a gate of that kind in the circuit `top`.
+std::string_view lean_way(const Circuit& top, GateKind kind) {
+  if (flattening_obstacle(top)) {
+    return "cannot expand that many copies of subcircuits either";
+  }
   switch (kind) {
     case GateKind::floor:
     case GateKind::ceil:
@@ -42,6 +47,8 @@ std::string approximately(double count) {
 
 class Sizer {
  public:
+  explicit Sizer(const Circuit& top) : top_(&top) {}
+
   double circuit_neurons(const Circuit& circuit) {
     if (const auto found = known_.find(&circuit); found != known_.end()) {
       return found->second;
@@ -83,11 +90,12 @@ class Sizer {
           "{} would take {} neurons under --gates paper, whose limit for one gate is {:.0f}; "
           "--gates lean {}",
           describe_gate(circuit, wire), approximately(neurons), most_gate_neurons,
-          lean_way(circuit.kind(wire))));
+          lean_way(*top_, circuit.kind(wire))));
     }
     return neurons;
   }
 
+  const Circuit* top_;
   std::unordered_map<const Circuit*, double> known_;
   std::vector<Type> types_;
 };
@@ -95,12 +103,12 @@ class Sizer {
 }  // namespace
 
 double check_size(const Circuit& circuit) {
-  const double neurons = Sizer().circuit_neurons(circuit);
+  const double neurons = Sizer(circuit).circuit_neurons(circuit);
   if (neurons > static_cast<double>(limits::neurons)) {
-    throw InputError(fmt::format(
-        "the circuit would take {} neurons under --gates paper, and the limit is {}; --gates lean "
-        "builds it far smaller",
-        approximately(neurons), limits::neurons));
+    throw InputError(
+        fmt::format("the circuit would take {} neurons under --gates paper, and the limit is {}; "
+                    "--gates lean {}",
+                    approximately(neurons), limits::neurons, lean_way(circuit, GateKind::call)));
   }
   return neurons;
 }
