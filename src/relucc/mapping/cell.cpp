@@ -101,6 +101,22 @@ void complement(Cell& cell) {
   }
 }
 
+LooseRun loose_run(const Cell& cell) {
+  const std::vector<Pin>& pins = cell.pins;
+  if (cell.shape != Shape::chain || pins.size() < 2 || pins.back().tag == vote_link) {
+    return {};
+  }
+  // The guard of a chain of one neuron is added to it as it is.
+  const bool has_guard =
+      cell.price.neurons == 1 && pins.size() > 2 && pins.back().tag != pins[pins.size() - 2].tag;
+  const std::size_t end = pins.size() - (has_guard ? 1 : 0);
+  std::size_t first = end - 1;
+  while (first == 1 || (first > 1 && pins[first - 1].tag == pins[first].tag)) {
+    --first;
+  }
+  return {first, end, pins[end - 1].tag == or_link};
+}
+
 Price chain_price(const Margin& margin, std::size_t pins, bool flat) {
   if (margin.takes_one_neuron()) {
     return {1, 1, count_terms(pins, margin.up == 1 || margin.down == 1 ? 1 : 2)};

@@ -19,7 +19,7 @@ enum class Shape : std::uint8_t {
   parity,  // of all pins
 };
 
-/// The most pins of a parity or sum. Even a flat one of this size is exact in every format.
+/// The most pins of a sum, or of a parity that may be flat. Either is exact in every format.
 inline constexpr std::size_t widest_parity = 16;
 
 /// How a pin joins a chain, which starts as true.
@@ -53,6 +53,8 @@ struct Cell {
     truth = 0;
     pins.clear();
   }
+  /// Whether it takes a neuron less to give a loose value than a bit.
+  [[nodiscard]] bool can_be_loose() const { return shape == Shape::chain && price.neurons == 2; }
   /// Whether the cell just repeats the literal of its one pin.
   [[nodiscard]] bool is_copy() const {
     return shape == Shape::sum && pins.size() == 1 && pins[0].tag == 1 && bias == 0;
@@ -91,6 +93,37 @@ struct Margin {
 void copy_chain(std::span<const Pin> chain, bool invert, std::vector<Pin>& pins);
 /// Turns a cell into one for the complement, at the same price.
 void complement(Cell& cell);
+
+/// What a reader needs of a node's value. An AND needs only 1 for true and at most 0 for false
+/// (`low`), and an OR only 0 for false and at least 1 for true (`high`). A threshold can give either
+/// loose value with one neuron, where the exact bit takes two.
+enum class Use : std::uint8_t { low, high, exact };
+
+/// The pins of a chain that may be loose: those of its last run of ANDs or of ORs.
+struct LooseRun {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  bool is_or = false;
+
+  [[nodiscard]] Use use(const Cell& cell, std::size_t pin) const {
+    if (pin < first || pin >= end) {
+      return Use::exact;
+    }
+    return cell.pins[pin].literal.inverted() == is_or ? Use::low : Use::high;
+  }
+};
+
+/// For a cell that has its price.
+[[nodiscard]] LooseRun loose_run(const Cell& cell);
+
+/// Calls visit(node, use) for each pin.
+template <typename Visit>
+void for_each_use(const Cell& cell, Visit visit) {
+  const LooseRun run = loose_run(cell);
+  for (std::size_t pin = 0; pin < cell.pins.size(); ++pin) {
+    visit(cell.pins[pin].literal.node(), run.use(cell, pin));
+  }
+}
 
 [[nodiscard]] Price chain_price(const Margin& margin, std::size_t pins, bool flat);
 [[nodiscard]] Price parity_price(std::size_t pins, bool flat);

@@ -8,7 +8,7 @@ namespace relucc::mapping {
 Cover::Cover(const Logic& logic, const Settings& settings)
     : cells_(logic.graph.size()),
       roots_(logic.roots),
-      readers_(size()),
+      uses_(size()),
       layers_(size()),
       deadlines_(size(), no_deadline),
       term_cost_(settings.term_cost),
@@ -18,12 +18,27 @@ Cover::Cover(const Logic& logic, const Settings& settings)
   }
 }
 
+Use Cover::use(Node node) const {
+  const auto [low, high, exact] = uses_[node];
+  if (exact > 0 || (low > 0) == (high > 0)) {
+    return Use::exact;
+  }
+  return low > 0 ? Use::low : Use::high;
+}
+
 std::uint32_t Cover::layer_of(const Cell& cell) const {
   std::uint32_t ready = 0;
   for (const Pin& pin : cell.pins) {
     ready = std::max(ready, layers_[pin.literal.node()]);
   }
   return ready + cell.price.layers;
+}
+
+Literal Cover::original(Literal literal) const {
+  while (cells_[literal.node()].is_copy()) {
+    literal = cells_[literal.node()].pins[0].literal ^ literal.inverted();
+  }
+  return literal;
 }
 
 std::vector<Node> Cover::order() const {
@@ -38,7 +53,7 @@ std::vector<Node> Cover::order() const {
   };
   // Starting from each node in turn keeps close to the circuit's own order.
   for (Node start = 0; start < size(); ++start) {
-    if (readers_[start] > 0) {
+    if (readers(start) > 0) {
       enter(start);
     }
     while (!path.empty()) {
@@ -57,7 +72,7 @@ std::vector<Node> Cover::order() const {
 double Cover::total_cost() const {
   double total = 0;
   for (Node node = 0; node < size(); ++node) {
-    total += readers_[node] > 0 ? cost(cells_[node].price) : 0;
+    total += cost_in_use(node);
   }
   return total;
 }
@@ -71,9 +86,10 @@ std::uint32_t Cover::depth() const {
 }
 
 void Cover::set(Node node, const Cell& cell) {
-  if (readers_[node] > 0 && cell.pins != cells_[node].pins) {
-    count(cell.pins, true);
-    count(cells_[node].pins, false);
+  const Cell& old = cells_[node];
+  if (readers(node) > 0 && (cell.shape != old.shape || cell.pins != old.pins)) {
+    for_each_use(cell, [&](Node read, Use use) { count(read, use, true); });
+    for_each_use(old, [&](Node read, Use use) { count(read, use, false); });
   }
   set_uncounted(node, cell);
 }
@@ -84,18 +100,10 @@ void Cover::set_uncounted(Node node, const Cell& cell) {
 }
 
 void Cover::recount() {
-  std::ranges::fill(readers_, 0);
+  uses_.assign(size(), {});
   for (const Literal root : roots_) {
-    count(std::array{Pin{root}}, true);
+    count(root.node(), Use::exact, true);
   }
-}
-
-Node Cover::add(const Cell& cell) {
-  layers_.push_back(layer_of(cell));
-  cells_.push_back(cell);
-  readers_.push_back(0);
-  deadlines_.push_back(no_deadline);
-  return static_cast<Node>(size() - 1);
 }
 
 void Cover::retime(Node node) {
@@ -153,70 +161,73 @@ void Cover::press_deadlines(Node node) {
 float Cover::release(Node node) {
   // Past this many cells the rest count as needed elsewhere, which keeps long chains linear.
   constexpr std::size_t most_cells = 48;
-  float freed = 0;
+  float freed = cost_in_use(node);
   pending_.assign(1, node);
   for (std::size_t next = 0; next < pending_.size(); ++next) {
-    const Cell& cell = cells_[pending_[next]];
-    freed += cost(cell.price);
-    for (const Pin& pin : cell.pins) {
-      const Node read = pin.literal.node();
+    for_each_use(cells_[pending_[next]], [&](Node read, Use use) {
       if (cells_[read].shape == Shape::leaf ||
-          (readers_[read] == 1 && pending_.size() == most_cells)) {
-        continue;
+          (readers(read) == 1 && pending_.size() == most_cells)) {
+        return;
       }
-      released_.push_back(read);
-      if (--readers_[read] == 0) {
+      released_.emplace_back(read, use);
+      const float before = cost_in_use(read);
+      --uses(read, use);
+      freed += before - cost_in_use(read);
+      if (readers(read) == 0) {
         pending_.push_back(read);
       }
-    }
+    });
   }
   return freed;
 }
 
-float Cover::revival(std::span<const Pin> pins, float enough) {
+float Cover::revival(const Cell& cell, float enough) {
   float total = 0;
   revived_.clear();
-  const auto revive = [&](std::span<const Pin> needed) {
-    for (const Pin& pin : needed) {
-      if (const Node read = pin.literal.node(); readers_[read] == 0) {
-        readers_[read] = 1;
-        revived_.push_back(read);
-        total += cost(cells_[read].price);
-      }
+  pending_.clear();
+  const auto revive = [&](Node read, Use use) {
+    const bool is_new = readers(read) == 0;
+    if (!is_new && !cells_[read].can_be_loose()) {
+      return;
     }
+    if (is_new) {
+      pending_.push_back(read);
+    }
+    revived_.emplace_back(read, use);
+    const float before = cost_in_use(read);
+    ++uses(read, use);
+    total += cost_in_use(read) - before;
   };
-  revive(pins);
-  for (std::size_t next = 0; next < revived_.size() && total <= enough; ++next) {
-    revive(cells_[revived_[next]].pins);
+  for_each_use(cell, revive);
+  for (std::size_t next = 0; next < pending_.size() && total <= enough; ++next) {
+    for_each_use(cells_[pending_[next]], revive);
   }
-  for (const Node node : revived_) {
-    readers_[node] = 0;
+  for (const auto& [node, use] : revived_) {
+    --uses(node, use);
   }
   return total;
 }
 
 void Cover::restore() {
-  for (const Node node : released_) {
-    ++readers_[node];
+  for (const auto& [node, use] : released_) {
+    ++uses(node, use);
   }
   released_.clear();
 }
 
-void Cover::count(std::span<const Pin> pins, bool up) {
-  const auto visit = [&](std::span<const Pin> read) {
-    for (const Pin& pin : read) {
-      std::uint32_t& readers = readers_[pin.literal.node()];
-      if (up ? readers++ == 0 : --readers == 0) {
-        pending_.push_back(pin.literal.node());
-      }
+void Cover::count(Node node, Use use, bool up) {
+  const auto visit = [&](Node read, Use how) {
+    up ? ++uses(read, how) : --uses(read, how);
+    if (readers(read) == (up ? 1 : 0)) {
+      pending_.push_back(read);
     }
   };
   pending_.clear();
-  visit(pins);
+  visit(node, use);
   while (!pending_.empty()) {
-    const Node node = pending_.back();
+    const Node next = pending_.back();
     pending_.pop_back();
-    visit(cells_[node].pins);
+    for_each_use(cells_[next], visit);
   }
 }
 

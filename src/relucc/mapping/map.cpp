@@ -46,7 +46,7 @@ class CircuitMapper {
     Settings settings = settings_for(options_, logic_.graph.size());
     settings.hurry_every_root = std::ranges::count(fates_, Fate::waiting) > 0;
     const Cover cover = optimize(logic_, settings);
-    write(cover);
+    write(cover, settings);
     return std::move(draft_);
   }
 
@@ -196,9 +196,8 @@ class CircuitMapper {
   }
 
   // Cells are written in the order of the gates that they stand for.
-  void write(const Cover& cover) {
-    CellWriter writer(cover, gates_of_nodes(),
-                      options_.shallow ? Storage::beside : Storage::when_cheaper, draft_);
+  void write(const Cover& cover, const Settings& settings) {
+    CellWriter writer(cover, settings, gates_of_nodes(), draft_);
     for (std::size_t leaf = 0; leaf < leaf_forms_.size(); ++leaf) {
       if (leaf_forms_[leaf]) {
         writer.bind(logic_.graph.leaves()[leaf], leaf_forms_[leaf]->form());

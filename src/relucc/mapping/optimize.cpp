@@ -1,11 +1,16 @@
 #include "relucc/mapping/optimize.hpp"
 
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 
 #include "relucc/mapping/adders.hpp"
+#include "relucc/mapping/equalities.hpp"
+#include "relucc/mapping/widen.hpp"
 #include "relucc/mapping/resubstitute.hpp"
 #include "relucc/mapping/select.hpp"
+#include "relucc/mapping/sweep.hpp"
+#include "relucc/mapping/unmap.hpp"
 
 namespace relucc::mapping {
 namespace {
@@ -63,19 +68,47 @@ void settle_layers(Cover& cover, const Settings& settings) {
   }
 }
 
-}  // namespace
-
-Cover optimize(Logic& logic, const Settings& settings) {
-  logic = expose_adders(logic);
+Cover map_once(const Logic& logic, const Settings& settings) {
   Cover cover = select_cells(logic, settings);
   trace("select", cover);
   for (int pass = 0; pass < knob("RESUBS", 2); ++pass) {
     resubstitute(cover, settings);
     trace("resub", cover);
   }
-  settle_layers(cover, settings);
-  trace("settle", cover);
   return cover;
+}
+
+/// Less is better.
+double badness(const Cover& cover, const Settings& settings) {
+  return cover.total_cost() * (settings.shallow ? std::pow(cover.depth(), knob("POW", 2)) : 1);
+}
+
+}  // namespace
+
+Cover optimize(Logic& logic, const Settings& settings) {
+  logic = compare_words(expose_adders(merge_equal_signals(expose_adders(logic))), settings);
+  Cover best = map_once(logic, settings);
+  if (settings.remappings > 0) {
+    Logic latest = logic;
+    Cover cover = best;
+    Settings varied = settings;
+    for (unsigned round = 0, idle = 0; round < settings.remappings && idle < knob("IDLE", 2); ++round) {
+      if (!settings.shallow && knob("VARY", 1)) varied.cut_leaves = round % 2 == 1 ? 6 : 4;
+      latest = unmap(latest, cover);
+      if (knob("RESWEEP", 0)) latest = merge_equal_signals(latest);
+      latest = expose_adders(latest);
+      cover = map_once(latest, varied);
+      idle = badness(cover, settings) < 0.995 * badness(best, settings) ? 0 : idle + 1;
+      if (badness(cover, settings) < badness(best, settings)) {
+        best = cover;
+        logic = latest;
+      }
+    }
+  }
+  widen_cells(best, settings);
+  settle_layers(best, settings);
+  trace("settle", best);
+  return best;
 }
 
 }  // namespace relucc::mapping

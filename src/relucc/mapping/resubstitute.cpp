@@ -40,9 +40,7 @@ class Resubstitution {
   void bypass_copies() {
     best_ = cover_->cell(root_);
     for (Pin& pin : best_.pins) {
-      if (const Cell& read = cover_->cell(pin.literal.node()); read.is_copy()) {
-        pin.literal = read.pins[0].literal ^ pin.literal.inverted();
-      }
+      pin.literal = cover_->original(pin.literal);
     }
     if (best_.pins != cover_->cell(root_).pins) {
       adopt_best();
@@ -147,7 +145,8 @@ class Resubstitution {
     std::ranges::copy_if(signals, std::back_inserter(some_),
                          [&](const Signal& signal) { return cover_->layer(signal.node) < due_; });
     if (best_score_ > 1) {
-      search_.run(window_.samples(root_), some_, best_score_ > 2 ? 2 : 1);
+      const bool affords_two = best_score_ > 2 || cover_->use(root_) != Use::exact;
+      search_.run(window_.samples(root_), some_, affords_two ? 2 : 1);
     }
   }
 
@@ -178,11 +177,11 @@ class Resubstitution {
       cell.flat = true;
       cell.price = price_of(cell, true);
     }
-    float score = cover_->cost(cell.price) + spread(cell);
+    float score = cover_->cost(cell, cover_->use(root_)) + spread(cell);
     if (score >= best_score_ || cover_->layer_of(cell) > due_) {
       return;
     }
-    score += cover_->revival(cell.pins, best_score_ - score);
+    score += cover_->revival(cell, best_score_ - score);
     if (score < best_score_) {
       best_score_ = score;
       best_ = cell;

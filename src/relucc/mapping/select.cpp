@@ -54,6 +54,25 @@ std::optional<FreeForm> form_without_pair(Operation operation, std::span<const L
   return std::nullopt;
 }
 
+/// For each node, the loose value that its readers would take if each stayed the gate that it is.
+std::vector<Use> likely_uses(const Logic& logic, const std::vector<std::uint32_t>& readers) {
+  std::vector<std::array<std::uint32_t, 2>> by_sign(readers.size());
+  for (Node node = 0; node < readers.size(); ++node) {
+    if (readers[node] > 0 && logic.graph.operation(node) == Operation::conjunction) {
+      for (const Literal fanin : logic.graph.fanins(node)) {
+        ++by_sign[fanin.node()][fanin.inverted() ? 1 : 0];
+      }
+    }
+  }
+  std::vector<Use> uses(readers.size(), Use::exact);
+  for (Node node = 0; node < readers.size(); ++node) {
+    if (std::ranges::max(by_sign[node]) == readers[node]) {
+      uses[node] = by_sign[node][0] > 0 ? Use::low : Use::high;
+    }
+  }
+  return uses;
+}
+
 class Selector {
  public:
   Selector(const Logic& logic, const Settings& settings)
@@ -61,7 +80,9 @@ class Selector {
         settings_(&settings),
         graph_readers_(count_readers(logic)),
         expected_readers_(graph_readers_.begin(), graph_readers_.end()),
+        likely_uses_(likely_uses(logic, graph_readers_)),
         loads_(graph_->size()),
+        hardenings_(graph_->size()),
         wide_finder_(settings, loads_),
         cover_(logic, settings) {}
 
@@ -103,6 +124,7 @@ class Selector {
 
   void visit(Node node, Frontier<NodeCuts>& frontier) {
     node_ = node;
+    use_ = cover_.readers(node) > 0 ? cover_.use(node) : likely_uses_[node];
     NodeCuts& cuts = frontier.open(node);
     const std::span<const Literal> fanins = graph_->fanins(node);
     std::array<const WideCuts*, 3> wide{};
@@ -115,8 +137,10 @@ class Selector {
       choose(cuts);
       frontier.finish_reading(fanins);
     }
-    loads_[node] = {flow(cover_.cell(node)) / std::max(expected_readers_[node], 1.0F),
-                    cover_.layer(node)};
+    const Cell& cell = cover_.cell(node);
+    const float readers = std::max(expected_readers_[node], 1.0F);
+    loads_[node] = {flow(cell) / readers, cover_.layer(node)};
+    hardenings_[node] = {use_, (cover_.cost(cell.price) - cover_.cost(cell, use_)) / readers};
   }
 
   void find_small_cuts(const Frontier<NodeCuts>& frontier, std::vector<RankedCut>& cuts) {
@@ -270,10 +294,10 @@ class Selector {
     if (lateness > best_lateness) {
       return;
     }
-    float cost = is_exact_ ? cover_.cost(cell.price) : flow(cell);
+    float cost = is_exact_ ? cover_.cost(cell, use_) : flow(cell);
     if (is_exact_) {
       constexpr float boundless = 1e9F;
-      cost += cover_.revival(cell.pins, lateness < best_lateness ? boundless : best_cost - cost);
+      cost += cover_.revival(cell, lateness < best_lateness ? boundless : best_cost - cost);
     }
     if (const Score score{lateness, cost, layer}; score < best_score_) {
       best_score_ = score;
@@ -282,10 +306,11 @@ class Selector {
   }
 
   [[nodiscard]] float flow(const Cell& cell) const {
-    float total = cover_.cost(cell.price);
-    for (const Pin& pin : cell.pins) {
-      total += loads_[pin.literal.node()].cost;
-    }
+    float total = cover_.cost(cell, use_);
+    for_each_use(cell, [&](Node node, Use use) {
+      const auto [expected, hardening] = hardenings_[node];
+      total += loads_[node].cost + (use == expected ? 0 : hardening);
+    });
     return total;
   }
 
@@ -293,7 +318,10 @@ class Selector {
   const Settings* settings_;
   std::vector<std::uint32_t> graph_readers_;
   std::vector<float> expected_readers_;
+  std::vector<Use> likely_uses_;
   std::vector<Load> loads_;
+  /// What a reader adds to a node's load by wanting another value than the one expected.
+  std::vector<std::pair<Use, float>> hardenings_;
   WideCutFinder wide_finder_;
   CubeSums cube_sums_;
   Cover cover_;
@@ -301,6 +329,7 @@ class Selector {
 
   // For the node whose turn it is.
   Node node_ = 0;
+  Use use_ = Use::exact;
   bool is_exact_ = false;
   std::vector<FreeForm> free_forms_;
   Cell trial_;

@@ -9,8 +9,9 @@ Settings settings_for(const LowerOptions& options, std::size_t nodes) {
   Settings settings;
   settings.shallow = options.shallow;
   settings.term_cost = knob("TC", 0.02);
-  settings.heaviest_chain = std::min<std::int64_t>(
-      std::int64_t{1} << std::min(format.precision, 30), knob("HEAVY", 4096));
+  settings.capacity = std::int64_t{1} << std::min(format.precision, 24);
+  settings.heaviest_chain = std::min<std::int64_t>(settings.capacity, knob("HEAVY", 4096));
+  settings.remappings = knob("LOOPS", std::min<std::size_t>(6, 150'000 / nodes));
   settings.widest_chain = knob("WIDE", 64);
   settings.cut_leaves = knob("K", options.shallow ? 6 : 4);
   settings.cuts_kept = knob("C", 8);

@@ -22,10 +22,14 @@ struct Settings {
   /// The cost of a term, where a neuron costs 1.
   float term_cost = 0;
 
-  /// The most values that the form of a threshold may span.
+  /// The most values that any form may span, and stay exact.
+  std::int64_t capacity = 0;
+  /// The same for a chain of bits, which must leave room for pins that are long sums.
   std::int64_t heaviest_chain = 0;
   std::size_t widest_chain = 0;
 
+  /// How many times at most a cover is turned into gates and mapped again.
+  unsigned remappings = 0;
   unsigned cut_leaves = 0;
   std::size_t cuts_kept = 0;
   std::size_t window_leaves = 0;

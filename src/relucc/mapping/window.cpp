@@ -25,8 +25,6 @@ Window::Window(const Cover& cover, const Settings& settings)
 }
 
 void Window::note_pins(Node node) {
-  readers_.resize(cover_->size());
-  places_.resize(cover_->size());
   // A cell joins a window only with all its pins, so it is enough to be found from the rarest.
   const std::vector<Pin>& pins = cover_->cell(node).pins;
   const auto rarest = std::ranges::min_element(

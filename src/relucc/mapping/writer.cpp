@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "relucc/mapping/loose.hpp"
+
 namespace relucc::mapping {
 namespace {
 
@@ -37,14 +39,14 @@ std::array<Range, 3> recipe_ranges(const Recipe& recipe) {
 
 }  // namespace
 
-CellWriter::CellWriter(const Cover& cover, std::vector<std::uint32_t> gates, Storage storage,
-                       Draft& draft)
+CellWriter::CellWriter(const Cover& cover, const Settings& settings,
+                       std::vector<std::uint32_t> gates, Draft& draft)
     : cover_(&cover),
       gates_(std::move(gates)),
-      storage_(storage),
+      values_(choose_values(cover, settings)),
+      storage_(settings.shallow ? Storage::beside : Storage::when_cheaper),
       draft_(&draft),
       written_(cover.size()) {
-  gates_.resize(cover.size(), no_gate);
   written_[0].length = 1;
 }
 
@@ -66,7 +68,8 @@ Affine CellWriter::write(Literal literal, std::uint32_t gate) {
       enter(pins[next].literal.node(), gates_[node]);
     } else {
       draft_->set_gate(gates_[node]);
-      record(node, draft_->claim(write_cell(node), bit_range, storage_));
+      const Affine value = write_cell(node);
+      record(node, values_[node] == Use::exact ? draft_->claim(value, bit_range, storage_) : value);
       path.pop_back();
     }
   }
@@ -74,10 +77,9 @@ Affine CellWriter::write(Literal literal, std::uint32_t gate) {
 }
 
 std::optional<Affine> CellWriter::find(Literal literal) const {
-  while (written_[literal.node()].length == 0 && cover_->cell(literal.node()).is_copy()) {
-    literal = cover_->cell(literal.node()).pins[0].literal ^ literal.inverted();
-  }
-  return written_[literal.node()].length == 0 ? std::nullopt : std::optional(form(literal));
+  literal = cover_->original(literal);
+  const bool is_bit = written_[literal.node()].length > 0 && values_[literal.node()] == Use::exact;
+  return is_bit ? std::optional(form(literal)) : std::nullopt;
 }
 
 Affine CellWriter::form(Literal literal) const {
@@ -117,7 +119,7 @@ Affine CellWriter::write_cell(Node node) {
     case Shape::table:
       return cell.pins.size() <= 4 ? write_recipe(cell, cover_->readers(node)) : write_cubes(cell);
     case Shape::chain:
-      return write_chain(cell);
+      return write_chain(cell, values_[node]);
     case Shape::parity:
       return write_parity(cell);
     default:
@@ -125,19 +127,8 @@ Affine CellWriter::write_cell(Node node) {
   }
 }
 
-// The chain is true where the integer t is at least 1. That is r(t) if t <= 1, and in general
-// r(t) - r(t - 1), or r(1 - r(1 - t)). For a bit x and t <= 1, "x or t >= 1" is x + r(t - x).
-Affine CellWriter::write_chain(const Cell& cell) {
-  const Margin whole = margin_of(cell.pins);
-  const bool is_guarded = whole.is_guarded && whole.up > 1 && whole.down > 1;
-  // The complement is a chain too. Take the one whose neurons reach less far.
-  const bool invert = is_guarded ? cell.pins.back().tag == and_link
-                                 : (whole.down < whole.up) != (cell.price.layers == 2);
-  std::vector<Pin> pins;
-  copy_chain(cell.pins, invert, pins);
-  const Pin last = pins.back();
-  pins.resize(pins.size() - (is_guarded ? 1 : 0));
-
+// An integer that is at least 1 just where the chain is true.
+Affine CellWriter::chain_form(std::span<const Pin> pins) const {
   std::vector<Affine> parts{1};
   Margin margin;
   for (std::size_t pin = 0; pin < pins.size(); pin += link_pins(pins[pin].tag)) {
@@ -147,16 +138,32 @@ Affine CellWriter::write_chain(const Cell& cell) {
                     (form(pins[pin].literal) + voter - 1));
     margin = margin.joined(link);
   }
-  const Affine t = sum(parts);
-  const std::int64_t low = 1 - margin.down;
+  return sum(parts);
+}
+
+// For an integer t, "t >= 1" is r(t) if t <= 1, and in general r(t) - r(t - 1), or r(1 - r(1 - t)).
+// For a bit x and t <= 1, "x or t >= 1" is x + r(t - x).
+Affine CellWriter::write_chain(const Cell& cell, Use use) {
+  if (use != Use::exact) {
+    const Affine t = chain_form(cell.pins);
+    return use == Use::high ? draft_->relu(t) : 1 - draft_->relu(1 - t);
+  }
+  const Margin whole = margin_of(cell.pins);
+  const bool is_guarded = whole.is_guarded && whole.up > 1 && whole.down > 1;
+  // The complement is a chain too. Take the one whose neurons reach less far.
+  const bool invert = is_guarded ? cell.pins.back().tag == and_link
+                                 : (whole.down < whole.up) != (cell.price.layers == 2);
+  std::vector<Pin> pins;
+  copy_chain(cell.pins, invert, pins);
+  const Affine t = chain_form(std::span(pins).first(pins.size() - (is_guarded ? 1 : 0)));
   Affine bit;
   if (is_guarded) {
-    bit = form(last.literal) + draft_->relu(t - form(last.literal), integers(low - 1, 1));
+    bit = form(pins.back().literal) + draft_->relu(t - form(pins.back().literal));
   } else if (cell.price.layers == 2) {
-    bit = draft_->relu(1 - draft_->relu(1 - t, integers(1 - margin.up, margin.down)));
+    bit = draft_->relu(1 - draft_->relu(1 - t));
   } else {
-    bit = draft_->relu(t, integers(low, margin.up));
-    bit -= margin.up == 1 ? Affine() : draft_->relu(t - 1, integers(low - 1, margin.up - 1));
+    bit = draft_->relu(t);
+    bit -= draft_->relu(t - 1);
   }
   return invert ? 1 - bit : bit;
 }
