@@ -15,22 +15,6 @@
 namespace relucc {
 namespace {
 
-// A mapped network. Mapping weighs neurons against weights by estimates, so on a circuit with
-// little to gain it may lose; size mode then gives the network of one gadget a gate.
-Network map_network(const Circuit& circuit, const LowerOptions& lowering) {
-  Network mapped = assemble(map_circuit(circuit, lowering), mapped_assembly(lowering));
-  if (lowering.shallow || !has_logic(circuit)) {
-    return mapped;
-  }
-  try {
-    Network plain =
-        assemble(lower(circuit, {.format = lowering.format}), {.format = lowering.format});
-    return std::move(plain.neuron_count() < mapped.neuron_count() ? plain : mapped);
-  } catch (const FormatError&) {
-    return mapped;
-  }
-}
-
 Network build_network(Circuit circuit, const CompileOptions& options, NumberFormat format) {
   const bool paper = options.gates == Gates::paper;
   const bool optimizes = !paper && options.optimize != Optimize::none;
@@ -40,7 +24,7 @@ Network build_network(Circuit circuit, const CompileOptions& options, NumberForm
                               .merge = optimizes,
                               .patchable = options.patchable};
   if (optimizes && !options.patchable) {
-    return map_network(circuit, lowering);
+    return map_circuit(circuit, lowering);
   }
   Draft draft = lower(circuit, lowering);
   circuit = {};  // memory peaks in the next stage

@@ -95,8 +95,8 @@ void copy_chain(std::span<const Pin> chain, bool invert, std::vector<Pin>& pins)
 void complement(Cell& cell);
 
 /// What a reader needs of a node's value. An AND needs only 1 for true and at most 0 for false
-/// (`low`), and an OR only 0 for false and at least 1 for true (`high`). A threshold can give either
-/// loose value with one neuron, where the exact bit takes two.
+/// (`low`), and an OR only 0 for false and at least 1 for true (`high`). A threshold can give
+/// either loose value with one neuron, where the exact bit takes two.
 enum class Use : std::uint8_t { low, high, exact };
 
 /// The pins of a chain that may be loose: those of its last run of ANDs or of ORs.

@@ -2,18 +2,14 @@
 
 #include "relucc/circuit/circuit.hpp"
 #include "relucc/gadgets/lower.hpp"
-#include "relucc/network/assemble.hpp"
-#include "relucc/network/draft.hpp"
+#include "relucc/network/network.hpp"
 
 namespace relucc {
 
-/// A draft of a flat circuit, with its Boolean logic covered by few neurons, or by few layers if
-/// `options.shallow`. Gates on words and numbers get their gadgets. Wires that end up inside a cell
-/// have no label; the others, and all that equal them or their complements, do.
-[[nodiscard]] Draft map_circuit(const Circuit& circuit, const LowerOptions& options);
-
-/// How to assemble such a draft.
-[[nodiscard]] AssembleOptions mapped_assembly(const LowerOptions& options);
+/// A network for a flat circuit with few neurons, never more than one gadget a gate takes. With
+/// `options.shallow` it has few layers instead, never more than those gadgets take. Its record has
+/// no source yet. Throws FormatError.
+[[nodiscard]] Network map_circuit(const Circuit& circuit, const LowerOptions& options);
 
 /// Whether any gate but an input gives bits.
 [[nodiscard]] bool has_logic(const Circuit& circuit);

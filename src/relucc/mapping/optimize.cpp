@@ -6,11 +6,11 @@
 
 #include "relucc/mapping/adders.hpp"
 #include "relucc/mapping/equalities.hpp"
-#include "relucc/mapping/widen.hpp"
 #include "relucc/mapping/resubstitute.hpp"
 #include "relucc/mapping/select.hpp"
 #include "relucc/mapping/sweep.hpp"
 #include "relucc/mapping/unmap.hpp"
+#include "relucc/mapping/widen.hpp"
 
 namespace relucc::mapping {
 namespace {
@@ -19,12 +19,32 @@ void trace(const char* stage, const Cover& cover) {  // TUNING
   if (knob("TRACE", 0) == 0) {
     return;
   }
-  if (knob("TRACE", 0) == 2 && stage[2] == 't') for (Node node : cover.order()) {
-    const Cell& c = cover.cell(node);
-    std::printf("%u r%u n%u %c %04x b%d:", node, cover.readers(node), c.price.neurons, " +TCX"[int(c.shape)], unsigned(c.truth & 0xffff), c.bias);
-    for (auto p : c.pins) { if (c.shape == Shape::sum) std::printf(" %d*", p.tag); else std::printf(" %s", c.shape == Shape::chain ? (p.tag == 0 ? "&" : p.tag == 1 ? "|" : "M") : "");
-      std::printf("%s%u", p.literal.inverted() ? "!" : "", p.literal.node()); }
-    std::printf("\n");
+  if (knob("TRACE", 0) == 2 && stage[2] == 't') {
+    for (Node node : cover.order()) {
+      const Cell& c = cover.cell(node);
+      std::printf("%u r%u n%u %c %04x b%d:", node, cover.readers(node), c.price.neurons,
+                  " +TCX"[int(c.shape)], unsigned(c.truth & 0xffff), c.bias);
+      for (auto p : c.pins) {
+        if (c.shape == Shape::sum) {
+          std::printf(" %d*", p.tag);
+        } else {
+          std::printf(" %s", c.shape == Shape::chain ? (p.tag == 0   ? "&"
+                                                        : p.tag == 1 ? "|"
+                                                                     : "M")
+                                                     : "");
+        }
+        std::printf("%s%u", p.literal.inverted() ? "!" : "", p.literal.node());
+      }
+      std::printf("\n");
+    }
+  }
+  {
+    long a = 0, b = 0;
+    FILE* f = std::fopen("/proc/self/statm", "r");
+    if (std::fscanf(f, "%ld %ld", &a, &b)) {
+      std::fprintf(stderr, "%ldMB ", b / 256);
+    }
+    std::fclose(f);
   }
   std::size_t neurons = 0, terms = 0;
   std::size_t by[5][4] = {};
@@ -92,10 +112,18 @@ Cover optimize(Logic& logic, const Settings& settings) {
     Logic latest = logic;
     Cover cover = best;
     Settings varied = settings;
-    for (unsigned round = 0, idle = 0; round < settings.remappings && idle < knob("IDLE", 2); ++round) {
-      if (!settings.shallow && knob("VARY", 1)) varied.cut_leaves = round % 2 == 1 ? 6 : 4;
+    for (unsigned round = 0, idle = 0; round < settings.remappings && idle < knob("IDLE", 2);
+         ++round) {
+      if (!settings.shallow && knob("VARY", 1)) {
+        varied.cut_leaves = round % 2 == 1 ? 6 : 4;
+      }
+      if (settings.shallow && round > 0) {
+        varied.stretch = round % 2 == 1 ? knob("ST2", 1) : 1;
+      }
       latest = unmap(latest, cover);
-      if (knob("RESWEEP", 0)) latest = merge_equal_signals(latest);
+      if (knob("RESWEEP", 0)) {
+        latest = merge_equal_signals(latest);
+      }
       latest = expose_adders(latest);
       cover = map_once(latest, varied);
       idle = badness(cover, settings) < 0.995 * badness(best, settings) ? 0 : idle + 1;

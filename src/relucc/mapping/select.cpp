@@ -89,7 +89,7 @@ class Selector {
   Cover run() && {
     if (settings_->shallow) {
       pass(Aim::layers);
-      cover_.fix_depth(knob("STRETCH", 1));
+      cover_.fix_depth(settings_->stretch);
     }
     for (int i = 0; i < knob("FLOWS", 2); ++i) {
       pass(Aim::flow);
@@ -287,6 +287,10 @@ class Selector {
   }
 
   void consider(const Cell& cell) {
+    static const unsigned maxn = knob("MAXN", 100);
+    if (cell.shape == Shape::table && cell.price.neurons > maxn) {
+      return;
+    }
     const std::uint32_t layer = cover_.layer_of(cell);
     const std::uint32_t lateness =
         aim_ == Aim::layers || layer > cover_.deadline(node_) ? layer : 0;

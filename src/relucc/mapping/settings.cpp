@@ -8,7 +8,7 @@ Settings settings_for(const LowerOptions& options, std::size_t nodes) {
   const FormatTraits& format = traits(options.format);
   Settings settings;
   settings.shallow = options.shallow;
-  settings.term_cost = knob("TC", 0.02);
+  settings.stretch = knob("STRETCH", 1);
   settings.capacity = std::int64_t{1} << std::min(format.precision, 24);
   settings.heaviest_chain = std::min<std::int64_t>(settings.capacity, knob("HEAVY", 4096));
   settings.remappings = knob("LOOPS", std::min<std::size_t>(6, 150'000 / nodes));

@@ -13,14 +13,17 @@ inline double knob(const char* name, double value) {  // TUNING
   return text != nullptr ? std::atof(text) : value;
 }
 
+/// The cost of a weight, where a neuron costs 1.
+inline const float term_cost = knob("TC", 0.02);
+
 /// What the mapper aims for, what the number format allows, and how hard to look.
 struct Settings {
   /// Fewest layers first, and only then fewest neurons.
   bool shallow = false;
+  /// How many times as late as they could be ready the roots are then due.
+  double stretch = 1;
   /// Whether each root keeps its own least depth, rather than that of the deepest.
   bool hurry_every_root = false;
-  /// The cost of a term, where a neuron costs 1.
-  float term_cost = 0;
 
   /// The most values that any form may span, and stay exact.
   std::int64_t capacity = 0;

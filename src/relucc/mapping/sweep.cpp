@@ -41,7 +41,8 @@ Fingerprints take_fingerprints(const Graph& graph) {
     for (const Node leaf : graph.leaves()) {
       run ^= sparse(halvings);
       noisy ^= sparse(4);
-      values[leaf] = std::array{run, sparse(halvings), ~sparse(halvings), noisy & random()}[round % 4];
+      values[leaf] =
+          std::array{run, sparse(halvings), ~sparse(halvings), noisy & random()}[round % 4];
     }
     for (Node node = 0; node < graph.size(); ++node) {
       if (graph.operation(node) != Operation::leaf) {
@@ -188,7 +189,8 @@ Logic merge_equal_signals(const Logic& logic) {
     referee.note_gate();
     const bool phase = prints.phases[node];
     Literal image = (is_gate ? rebuilder.copy(node) : rebuilder[Literal(node)]) ^ phase;
-    Lookalikes& known = classes.emplace(prints.hashes[node], Lookalikes{image, image}).first->second;
+    Lookalikes& known =
+        classes.emplace(prints.hashes[node], Lookalikes{image, image}).first->second;
     if (is_gate && known.latest != image && known.first != image &&
         known.failures < most_failures) {
       if (referee.finds_equal(rebuilder.graph(), image, known.latest)) {

@@ -49,7 +49,7 @@ Literal unmap_cell(const Cell& cell, Graph& graph) {
     case Shape::parity:
       return graph.make_tree(Operation::parity, std::move(literals));
     default:
-      return *Decomposer(graph, literals, 64).build({cell.truth});
+      return *Decomposer(graph, literals, SplitOrder::last_input, 64).build(Function(cell.truth));
   }
 }
 

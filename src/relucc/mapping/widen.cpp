@@ -74,8 +74,10 @@ Cell cell_of(const WideGate& gate) {
 
 void widen_cells(Cover& cover, const Settings& settings) {
   // The terms of a folded parity add up to three times its pins. The fixed bounds keep time linear.
-  const auto most_parity = static_cast<std::size_t>(std::min<std::int64_t>(settings.capacity / 4, 256));
-  const auto most_and = static_cast<std::size_t>(std::min<std::int64_t>(settings.capacity - 1, 4096));
+  const auto most_parity =
+      static_cast<std::size_t>(std::min<std::int64_t>(settings.capacity / 4, 256));
+  const auto most_and =
+      static_cast<std::size_t>(std::min<std::int64_t>(settings.capacity - 1, 4096));
   cover.plan_deadlines();
   for (const Node node : cover.order()) {
     cover.retime(node);

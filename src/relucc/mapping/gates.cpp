@@ -1,0 +1,268 @@
+#include "relucc/mapping/gates.hpp"
+
+#include <algorithm>
+
+#include "relucc/core/progress.hpp"
+#include "relucc/mapping/optimize.hpp"
+#include "relucc/mapping/translate.hpp"
+#include "relucc/mapping/writer.hpp"
+#include "relucc/network/assemble.hpp"
+
+namespace relucc::mapping {
+namespace {
+
+/// What becomes of a gate. A gadget is lowered at once if it reads no logic, so that the graph
+/// knows which of its bits are constant and when the others are ready. If it does, it must wait.
+enum class Fate : std::uint8_t { dead, logic, lowered, waiting };
+
+std::vector<bool> needed_wires(const Circuit& circuit) {
+  std::vector<bool> needed(circuit.size());
+  for (const Wire wire : circuit.output_wires()) {
+    needed[index(wire)] = true;
+  }
+  for (std::size_t gate = circuit.size(); gate-- > 0;) {
+    for (const Wire operand : circuit.operands(wire_at(gate))) {
+      needed[index(operand)] = needed[index(operand)] || needed[gate];
+    }
+  }
+  return needed;
+}
+
+class CircuitMapper {
+ public:
+  CircuitMapper(const Circuit& circuit, const LowerOptions& options)
+      : circuit_(&circuit),
+        options_(options),
+        draft_(circuit.inputs(), true),
+        lowering_(circuit, draft_, options) {}
+
+  Draft run() && {
+    const std::vector<bool> needed = needed_wires(*circuit_);
+    for (std::size_t gate = 0; gate < circuit_->size(); ++gate) {
+      report_turn("reading logic", gate, circuit_->size());
+      fates_.push_back(read_gate(wire_at(gate), needed[gate]));
+    }
+    std::ranges::for_each(circuit_->output_wires(), [&](Wire wire) { add_roots(wire); });
+
+    Settings settings = settings_for(options_, logic_.graph.size());
+    settings.hurry_every_root = std::ranges::count(fates_, Fate::waiting) > 0;
+    const Cover cover = optimize(logic_, settings);
+    write(cover, settings);
+    return std::move(draft_);
+  }
+
+ private:
+  [[nodiscard]] bool is_bits(Wire wire) const { return circuit_->type(wire).is_bits(); }
+  [[nodiscard]] std::span<Literal> bits(Wire wire) {
+    if (!is_bits(wire)) {
+      return {};  // its place is among the numbers
+    }
+    return std::span(logic_.bits).subspan(places_[index(wire)], circuit_->type(wire).columns());
+  }
+
+  Fate read_gate(Wire wire, bool is_needed) {
+    const Gate gate = circuit_->gate(wire);
+    if (gate.type.is_bits()) {
+      places_.push_back(static_cast<std::uint32_t>(logic_.bits.size()));
+      logic_.bits.resize(logic_.bits.size() + gate.type.columns());
+    } else {
+      places_.push_back(0);
+    }
+    if (gate.type.is_bits() && translate_gate(wire, gate)) {
+      return Fate::logic;
+    }
+    const bool is_input = gate.kind == GateKind::input;
+    if (is_input || (is_needed && std::ranges::all_of(gate.operands, [&](Wire operand) {
+                       return is_ready(operand);
+                     }))) {
+      lower_early(wire);
+      return Fate::lowered;
+    }
+    for (Literal& bit : bits(wire)) {
+      bit = add_leaf(std::nullopt);
+    }
+    if (is_needed) {
+      std::ranges::for_each(gate.operands, [&](Wire operand) { add_roots(operand); });
+    }
+    return is_needed ? Fate::waiting : Fate::dead;
+  }
+
+  bool translate_gate(Wire wire, const Gate& gate) {
+    operand_bits_.clear();
+    for (const Wire operand : gate.operands) {
+      if (!is_bits(operand)) {
+        return false;
+      }
+      operand_bits_.emplace_back(bits(operand));
+    }
+    return translate(gate, operand_bits_, logic_.graph, bits(wire));
+  }
+
+  [[nodiscard]] bool is_ready(Wire wire) {
+    return is_bits(wire) ? std::ranges::all_of(
+                               bits(wire), [&](Literal bit) { return early_form(bit).has_value(); })
+                         : fates_[index(wire)] == Fate::lowered;
+  }
+
+  /// The form of a constant, or of a leaf that is in the draft already.
+  [[nodiscard]] std::optional<Affine> early_form(Literal bit) const {
+    if (bit.node() == 0) {
+      return Affine(bit == one ? 1 : 0);
+    }
+    const std::vector<Node>& leaves = logic_.graph.leaves();
+    const auto leaf = std::ranges::lower_bound(leaves, bit.node());
+    if (leaf == leaves.end() || *leaf != bit.node()) {
+      return std::nullopt;
+    }
+    const std::optional<Reading>& reading = leaf_forms_[leaf - leaves.begin()];
+    if (!reading) {
+      return std::nullopt;
+    }
+    return bit.inverted() ? 1 - reading->form() : reading->form();
+  }
+
+  Literal add_leaf(const std::optional<Reading>& reading) {
+    leaf_forms_.push_back(reading);
+    logic_.leaf_layers.push_back(reading ? draft_.layer(reading->form()) : 0);
+    return logic_.graph.make_leaf();
+  }
+
+  /// A step that holds a bit has one leaf, however many gadgets give it.
+  Literal leaf_for(const Affine& form) {
+    if (form.is_constant()) {
+      return zero ^ (form.bias() != 0);
+    }
+    const bool invert = form.terms()[0].weight < 0;
+    const Reading reading = draft_.reading(invert ? 1 - form : form);
+    if (reading.scale != 1 || reading.offset != 0) {
+      return add_leaf(reading) ^ invert;
+    }
+    step_leaves_.resize(draft_.steps().size(), lost);
+    if (step_leaves_[reading.step] == lost) {
+      step_leaves_[reading.step] = add_leaf(reading);
+    }
+    return step_leaves_[reading.step] ^ invert;
+  }
+
+  void add_roots(Wire wire) {
+    logic_.roots.insert(logic_.roots.end(), bits(wire).begin(), bits(wire).end());
+  }
+
+  template <typename FormOf>
+  Word word_of(Wire wire, FormOf form_of) {
+    if (!is_bits(wire)) {
+      return {numbers_[places_[index(wire)]].form()};
+    }
+    Word word;
+    std::ranges::transform(bits(wire), std::back_inserter(word), form_of);
+    return word;
+  }
+
+  /// Gives the result's bits, and keeps it if it is a number.
+  template <typename FormOf>
+  Word lower(Wire wire, FormOf form_of) {
+    std::vector<Word> operands;
+    for (const Wire operand : circuit_->operands(wire)) {
+      operands.push_back(word_of(operand, form_of));
+    }
+    if (circuit_->kind(wire) == GateKind::input) {
+      std::ranges::generate(operands.emplace_back(circuit_->type(wire).columns()),
+                            [&] { return Affine::of(next_input_++); });
+    }
+    Word result = lowering_.lower(wire, operands);
+    if (is_bits(wire)) {
+      return result;
+    }
+    places_[index(wire)] = static_cast<std::uint32_t>(numbers_.size());
+    numbers_.push_back(draft_.reading(result[0]));
+    return {};
+  }
+
+  void lower_early(Wire wire) {
+    std::ranges::transform(lower(wire, [&](Literal bit) { return *early_form(bit); }),
+                           bits(wire).begin(), [&](const Affine& form) { return leaf_for(form); });
+  }
+
+  /// The first gate that gives each node, or its complement.
+  std::vector<std::uint32_t> gates_of_nodes() {
+    std::vector<std::uint32_t> gates(logic_.graph.size(), no_gate);
+    for (auto gate = static_cast<std::uint32_t>(circuit_->size()); gate-- > 0;) {
+      for (const Literal bit : bits(wire_at(gate))) {
+        if (bit != lost) {
+          gates[bit.node()] = gate;
+        }
+      }
+    }
+    return gates;
+  }
+
+  // Cells are written in the order of the gates that they stand for.
+  void write(const Cover& cover, const Settings& settings) {
+    CellWriter writer(cover, settings, gates_of_nodes(), draft_);
+    for (std::size_t leaf = 0; leaf < leaf_forms_.size(); ++leaf) {
+      if (leaf_forms_[leaf]) {
+        writer.bind(logic_.graph.leaves()[leaf], leaf_forms_[leaf]->form());
+      }
+    }
+    std::uint32_t gate = 0;
+    const auto form_of = [&](Literal bit) { return writer.write(bit, gate); };
+    for (; gate < circuit_->size(); ++gate) {
+      report_turn("writing cells", gate, circuit_->size());
+      const std::span<const Literal> result = bits(wire_at(gate));
+      if (fates_[gate] == Fate::waiting) {
+        for (std::size_t column = 0; const Affine& form : lower(wire_at(gate), form_of)) {
+          writer.bind(result[column++].node(), form);
+        }
+      }
+      for (const Literal bit : result) {
+        if (fates_[gate] == Fate::logic && bit != lost && cover.readers(bit.node()) > 0) {
+          form_of(bit);
+        }
+      }
+    }
+    for (std::size_t port = 0; port < circuit_->outputs().size(); ++port) {
+      gate = static_cast<std::uint32_t>(index(circuit_->output_wires()[port]));
+      draft_.output(circuit_->outputs()[port], word_of(wire_at(gate), form_of));
+    }
+    label(writer);
+  }
+
+  void label(const CellWriter& writer) {
+    for (std::uint32_t gate = 0; gate < circuit_->size(); ++gate) {
+      const Wire wire = wire_at(gate);
+      if (fates_[gate] != Fate::logic ||
+          (circuit_->kind(wire) == GateKind::bit_not && circuit_->name(wire).empty())) {
+        continue;
+      }
+      for (std::uint32_t column = 0; const Literal bit : bits(wire)) {
+        if (const auto form = bit == lost ? std::nullopt : writer.find(bit)) {
+          draft_.label(gate, column, *form);
+        }
+        ++column;
+      }
+    }
+  }
+
+  const Circuit* circuit_;
+  LowerOptions options_;
+  Draft draft_;
+  GateLowering lowering_;
+  Logic logic_;
+  std::vector<Fate> fates_;
+  std::vector<std::uint32_t> places_;  // of each wire, in logic_.bits or in numbers_
+  std::vector<Reading> numbers_;
+  std::vector<std::optional<Reading>> leaf_forms_;
+  std::vector<Literal> step_leaves_;
+  std::vector<Bits> operand_bits_;
+  std::uint32_t next_input_ = 0;
+};
+
+}  // namespace
+
+Network map_gates(const Circuit& circuit, const LowerOptions& options) {
+  Draft draft = CircuitMapper(circuit, options).run();
+  return assemble(std::move(draft),
+                  {.format = options.format, .neuron_cost = 64, .longest_form = 256});
+}
+
+}  // namespace relucc::mapping
