@@ -98,6 +98,28 @@ Cover map_once(const Logic& logic, const Settings& settings) {
   return cover;
 }
 
+// A proof must find again that two gates of the source are equal, and each such fact may rest on
+// the one before. So a signal that stands for several becomes a root, and keeps its label.
+void keep_merged_signals(Logic& logic, std::span<const Literal> source_bits) {
+  std::vector<Node> first_source(logic.graph.size());
+  std::vector<bool> is_merged(logic.graph.size());
+  for (std::size_t bit = 0; bit < source_bits.size(); ++bit) {
+    if (logic.bits[bit] != lost) {
+      const Node node = logic.bits[bit].node();
+      const Node before = std::exchange(first_source[node], source_bits[bit].node());
+      is_merged[node] = is_merged[node] || (before != 0 && before != source_bits[bit].node());
+    }
+  }
+  for (const Literal root : logic.roots) {
+    is_merged[root.node()] = false;
+  }
+  for (Node node = 1; node < is_merged.size(); ++node) {
+    if (is_merged[node]) {
+      logic.roots.emplace_back(node);
+    }
+  }
+}
+
 /// Less is better.
 double badness(const Cover& cover, const Settings& settings) {
   return cover.total_cost() * (settings.shallow ? std::pow(cover.depth(), knob("POW", 2)) : 1);
@@ -106,7 +128,9 @@ double badness(const Cover& cover, const Settings& settings) {
 }  // namespace
 
 Cover optimize(Logic& logic, const Settings& settings) {
-  logic = compare_words(expose_adders(merge_equal_signals(expose_adders(logic))), settings);
+  logic = expose_adders(logic);
+  const std::vector<Literal> source_bits = logic.bits;
+  logic = compare_words(expose_adders(merge_equal_signals(logic)), settings);
   Cover best = map_once(logic, settings);
   if (settings.remappings > 0) {
     Logic latest = logic;
@@ -121,6 +145,7 @@ Cover optimize(Logic& logic, const Settings& settings) {
         varied.stretch = round % 2 == 1 ? knob("ST2", 1) : 1;
       }
       latest = unmap(latest, cover);
+      if (round >= knob("PIN", 0)) keep_merged_signals(latest, source_bits);
       if (knob("RESWEEP", 0)) {
         latest = merge_equal_signals(latest);
       }
