@@ -49,8 +49,7 @@ TEST(Csv, ReadsATableHoweverItWasSaved) {
            "a,b\n1,2.5\n3,-4\n",
            "a,b\r\n1,2.5\r\n3,-4",
            "a,b\r1,2.5\r3,-4\r",
-           "\xef\xbb\xbf"
-           "a,b\n1,2.5\n3,-4\n",
+           "\357\273\277a,b\n1,2.5\n3,-4\n",
            "a;b\n1;2,5\n3;-4\n",
            "a\tb\n1\t2,5\n3\t-4\n",
            "a|b\n1|2.5\n3|-4\n",

@@ -68,6 +68,7 @@ Affine majority_of(Context& context, Bits bits) {
     return nonnegative_at_once(context, sum(bits) - static_cast<double>(needed));
   }
   std::vector<Addend> addends;
+  addends.reserve(bits.size());
   for (std::size_t k = 0; k < bits.size(); ++k) {
     addends.push_back({bits.subspan(k, 1)});
   }

@@ -61,16 +61,17 @@ std::vector<Comparator> sorting_comparators(std::size_t count) {
 
 // Only those on which the middle places depend.
 std::vector<Comparator> median_comparators(std::size_t count) {
-  const std::vector<Comparator> all = sorting_comparators(count);
+  std::vector<Comparator> all = sorting_comparators(count);
+  std::ranges::reverse(all);
   std::vector<bool> needed(count);
   needed[(count - 1) / 2] = true;
   needed[count / 2] = true;
   std::vector<Comparator> kept;
-  for (auto comparator = all.rbegin(); comparator != all.rend(); ++comparator) {
-    if (needed[comparator->first] || needed[comparator->second]) {
-      needed[comparator->first] = true;
-      needed[comparator->second] = true;
-      kept.push_back(*comparator);
+  for (const auto& [low, high] : all) {
+    if (needed[low] || needed[high]) {
+      needed[low] = true;
+      needed[high] = true;
+      kept.emplace_back(low, high);
     }
   }
   std::ranges::reverse(kept);

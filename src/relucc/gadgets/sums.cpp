@@ -139,6 +139,7 @@ std::vector<Addend> partial_products(Bits a, Bits b) {
     std::swap(a, b);
   }
   std::vector<Addend> addends;
+  addends.reserve(b.size());
   for (std::size_t shift = 0; shift < b.size(); ++shift) {
     addends.push_back({a, shift, b[shift]});
   }

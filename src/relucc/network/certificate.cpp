@@ -8,7 +8,8 @@ namespace {
 // Whether the multiples of 2^exponent in [low, high] are all representable. The ends may have been
 // rounded, but rounding is monotone, so it cannot bring one that is too large under the bound.
 bool grid_fits(double low, double high, int exponent, const FormatTraits& format) {
-  if (!(low >= format.lowest && high <= format.highest) || exponent < format.finest_exponent) {
+  const bool is_within = low >= format.lowest && high <= format.highest;  // false for NaN
+  if (!is_within || exponent < format.finest_exponent) {
     return low == 0 && high == 0;
   }
   const double bound = power_of_two(exponent + format.precision);
