@@ -6,6 +6,8 @@ find_package(hwy CONFIG QUIET)
 # Debian's CaDiCaL has no CMake configuration, and the others are headers alone.
 find_library(CADICAL_LIBRARY cadical)
 
+# One installed file of each library, by which a wheel finds that library's licence notice.
+set(RELUCC_LIBRARY_FILES ${fmt_CONFIG} ${hwy_CONFIG})
 set(missing_packages "")
 if(NOT fmt_FOUND)
   list(APPEND missing_packages libfmt-dev)
@@ -27,6 +29,7 @@ foreach(pair
   find_path(RELUCC_INCLUDE_${package} ${header})
   if(RELUCC_INCLUDE_${package})
     include_directories(SYSTEM ${RELUCC_INCLUDE_${package}})
+    list(APPEND RELUCC_LIBRARY_FILES ${RELUCC_INCLUDE_${package}}/${header})
   else()
     list(APPEND missing_packages ${package})
   endif()

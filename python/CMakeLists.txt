@@ -22,6 +22,20 @@ endif()
 
 if(SKBUILD)
   install(TARGETS relucc_python LIBRARY DESTINATION relucc)
+
+  option(RELUCC_REQUIRE_NOTICES "Refuse to build a wheel that lacks a licence notice" OFF)
+  set(notices ${CMAKE_CURRENT_BINARY_DIR}/third-party)
+  file(REMOVE_RECURSE ${notices})
+  execute_process(COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/collect_notices.py
+                          ${notices} ${RELUCC_LIBRARY_FILES}
+                  RESULT_VARIABLE notices_failed)
+  if(notices_failed AND RELUCC_REQUIRE_NOTICES)
+    message(FATAL_ERROR "A wheel that is given to others must carry every library's notice.")
+  elseif(notices_failed)
+    message(WARNING "This build lacks some licence notices, so it is for this machine only.")
+  endif()
+  install(DIRECTORY ${notices} DESTINATION ${SKBUILD_METADATA_DIR}/licenses
+          COMPONENT notices OPTIONAL)
 else()
   # Stages the package in the build folder, as the extension beside links to the Python files.
   set(package ${CMAKE_CURRENT_BINARY_DIR}/relucc)
