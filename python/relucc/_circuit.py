@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -43,6 +44,8 @@ class Circuit(HasPorts):
     """Typed gates between named ports. `read`, `parse`, `circuit` and the generators make them."""
 
     def __init__(self, handle: _core.Circuit, name: str = "circuit") -> None:
+        if not isinstance(handle, _core.Circuit):
+            raise InputError("a Circuit comes from relucc.read, relucc.parse or @relucc.circuit")
         self._handle: _core.Circuit = handle
         self._name = name
         # A traced function's parameters, and the nesting of what it returned.
@@ -198,7 +201,7 @@ def as_circuit(
             raise InputError("steps, top and parameters are for reading a file, not for a Circuit")
         return source
     if not isinstance(source, (str, os.PathLike, list, tuple)):
-        hint = "; put @relucc.circuit above it" * callable(source)
+        hint = "; put @relucc.circuit above it" * inspect.isfunction(source)
         raise InputError(f"expected a Circuit or a file's path, not {shown(source)}{hint}")
     if isinstance(source, str) and "\n" in source:
         raise InputError("a str is taken as a file's path; relucc.parse reads circuit text")

@@ -38,8 +38,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Stats:
-    """What `relucc stats` reports. Inputs and outputs are counted in columns."""
+class Stats(Mapping[str, Any]):
+    """What `relucc stats` reports, by attribute or by key. Inputs and outputs count columns."""
 
     inputs: int
     outputs: int
@@ -52,6 +52,19 @@ class Stats:
     layout: str
     q: int
     weights_in_r_q_plus_1: bool
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
+
+    def __call__(self) -> Stats:
+        """Lets `net.stats()` mean `net.stats`."""
+        return self
 
 
 class Trace(Mapping[str, Any]):
@@ -87,10 +100,13 @@ class Network(HasPorts):
     """A ReLU network with named ports, from `compile` or `load`. It never changes once made."""
 
     def __init__(self, handle: _core.Network) -> None:
+        if not isinstance(handle, _core.Network):
+            raise InputError("a Network comes from relucc.compile or relucc.load")
         self._handle: _core.Network = handle
 
     @cached_property
     def stats(self) -> Stats:
+        """The counts of neurons, layers and non-zeros, and the formats that are exact."""
         return Stats(**self._handle.stats())
 
     @cached_property
@@ -328,7 +344,8 @@ def compile(
     """A network that equals the source on every valid input, or else an `InputError` saying why.
 
     The source is a `Circuit`, or what `read` takes. The options are those of `relucc compile`.
-    `dtype` names the format to be exact in, or is NumPy's or PyTorch's type for it.
+    `dtype` names the format to be exact in, or is NumPy's or PyTorch's type for it. The paper's
+    gates are never optimised.
     """
     handle = _core.compile(
         as_circuit(source, steps, top, parameters)._handle,

@@ -1,5 +1,6 @@
 """Between values by port name and the [samples, columns] arrays that the library takes."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
@@ -24,11 +25,19 @@ def count_columns(ports: Sequence[Port]) -> int:
     return sum(port.type.columns for port in ports)
 
 
+def _untorched(values: Any) -> Any:
+    """NumPy takes no tensor that has a gradient, is on another device or is in bfloat16."""
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(values, torch.Tensor):
+        return values
+    return (values.float() if values.dtype == torch.bfloat16 else values).detach().cpu()
+
+
 def to_array(values: Any, dtype: type | None = None) -> Array:
     if np.ma.isMaskedArray(values) and values.mask.any():
         raise InputError("the array has masked values; fill them first")
     try:
-        return np.asarray(values, dtype)
+        return np.asarray(_untorched(values), dtype)
     except (RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{shown(values)} is not an array of numbers: {error}") from None
 

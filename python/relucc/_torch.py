@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,15 +81,22 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         self.register_buffer("weight", torch.tensor(self._exact_weight, dtype=dtype))
         self.weight: torch.Tensor
 
-    def _apply(self, *arguments: Any, **options: Any) -> SparseNetwork:
-        # Casting through a narrow type and back must not leave the weights rounded.
-        before = self.weight.dtype
-        super()._apply(*arguments, **options)
-        if self.weight.dtype != before:
-            self.weight = torch.tensor(self._exact_weight).to(self.weight)
-        return self
+    def _apply(
+        self, change: Callable[[torch.Tensor], torch.Tensor], *arguments: Any, **options: Any
+    ) -> Any:
+        def without_rounding(tensor: torch.Tensor) -> torch.Tensor:
+            changed = change(tensor)
+            if changed.dtype == tensor.dtype:
+                return changed
+            # `Module.type` would cast the indices too.
+            kept = self._weight_as(changed.dtype) if tensor is self.weight else tensor
+            return kept.to(changed.device)
+
+        return super()._apply(without_rounding, *arguments, **options)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        if not isinstance(inputs, torch.Tensor):
+            raise InputError(f"expected a tensor, not {type(inputs).__name__}")
         if inputs.shape[-1:] != (self.in_features,):
             raise InputError(
                 f"expected a tensor of shape [..., {self.in_features}], not {list(inputs.shape)}"
@@ -96,7 +104,7 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         # Inputs of a wider type widen the whole computation, rather than being rounded.
         dtype = torch.promote_types(inputs.dtype, self.weight.dtype)
         warn_unless_exact(_name_of(dtype), self.exact_in)
-        samples = inputs.shape[:-1].numel()
+        samples = math.prod(inputs.shape[:-1])  # `numel` would fix the batch size in a trace
         shape = (*inputs.shape[:-1], self.out_features)
         if samples == 0:
             return self.weight.new_empty(shape, dtype=dtype)
@@ -119,9 +127,12 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         return sums.T.contiguous().reshape(shape)
 
     def _weight_as(self, dtype: torch.dtype) -> torch.Tensor:
-        if _name_of(self.weight.dtype) in self.exact_in:
+        """The weights as they were before any cast rounded them, unless someone changed them."""
+        if _name_of(self.weight.dtype) in self.exact_in or self.weight.is_meta:
             return self.weight.to(dtype)
-        return torch.tensor(self._exact_weight).to(self.weight.device, dtype)
+        exact = torch.tensor(self._exact_weight)
+        is_original = torch.equal(exact.to(self.weight), self.weight)
+        return (exact if is_original else self.weight).to(self.weight.device, dtype)
 
     def extra_repr(self) -> str:
         return (
@@ -148,14 +159,10 @@ def _matmul_format(weight: torch.Tensor) -> str:
     return narrower.get(setting, "float32")
 
 
-class FormatCheck:
+def check_format(model: torch.nn.Sequential, _inputs: tuple[torch.Tensor]) -> None:
     """A hook that warns before a dense model runs in a format that is not certified."""
-
-    def __init__(self, exact_in: Sequence[str]) -> None:
-        self.exact_in = tuple(exact_in)
-
-    def __call__(self, model: torch.nn.Sequential, _inputs: object) -> None:
-        warn_unless_exact(_matmul_format(next(model.parameters())), self.exact_in)
+    if not torch.jit.is_scripting():
+        warn_unless_exact(_matmul_format(next(model.parameters())), model.exact_in)
 
 
 def _linear(matrix: Matrix, dtype: torch.dtype) -> torch.nn.Linear:
@@ -177,7 +184,8 @@ def _dense(layers: Layers, dtype: torch.dtype, exact_in: Sequence[str]) -> torch
         )
     modules = [each for matrix in matrices for each in (_linear(matrix, dtype), torch.nn.ReLU())]
     model = torch.nn.Sequential(*modules[:-1])
-    model.register_forward_pre_hook(FormatCheck(exact_in))
+    model.exact_in = tuple(exact_in)
+    model.register_forward_pre_hook(check_format)
     return model
 
 

@@ -6,7 +6,7 @@ import inspect
 import itertools
 import math
 import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, overload
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from . import _core
 from ._circuit import Circuit
 from ._errors import InputError, TraceError
-from ._nested import leaves, map_leaves
+from ._nested import is_list, leaves, map_leaves
 from ._numbers import Number, is_number, shown
 from ._ports import port_columns
 from ._types import Port, Type, TypeLike, as_type
@@ -134,7 +134,7 @@ def mux(condition: Operand, if_zero: Operand, if_one: Operand) -> Wire: ...
 def mux(condition: Operand, if_zero: Sequence[Any], if_one: Sequence[Any]) -> list[Any]: ...
 def mux(condition: Operand, if_zero: Any, if_one: Any) -> Any:
     """`if_one` where the bit `condition` is 1, else `if_zero`. Lists are chosen item by item."""
-    lengths = [len(each) if isinstance(each, (list, tuple)) else None for each in (if_zero, if_one)]
+    lengths = [len(each) if is_list(each) else None for each in (if_zero, if_one)]
     if lengths[0] != lengths[1]:
         raise TraceError("mux chooses between two values, or between two lists of one length")
     if lengths[0] is not None:
@@ -167,16 +167,31 @@ def _tabulate(function: Callable[..., Number], types: Sequence[Type]) -> list[Nu
     return [function(*reversed(point)) for point in points]
 
 
+def _look_up(values: Mapping[Any, Number], *point: Number) -> Number:
+    key = point[0] if len(point) == 1 else point
+    try:
+        return values[key]
+    except KeyError:
+        raise InputError(f"table: the dict has no entry for {shown(key)}") from None
+
+
 def table(
-    values: Sequence[Number] | Callable[..., Number], *operands: Wire, type: TypeLike | None = None
+    values: Sequence[Number] | Mapping[Any, Number] | Callable[..., Number],
+    *operands: Wire,
+    type: TypeLike | None = None,
 ) -> Wire:
     """Looks the operands up.
 
-    `values` is a Python function of ordinary numbers, or lists the result for ascending operands,
-    the first varying fastest. With no `type`, the result is the narrowest num.
+    `values` is a Python function of ordinary numbers; or a dict, keyed by a tuple if there are
+    several operands; or lists the result for ascending operands, the first varying fastest. With no
+    `type`, the result is the narrowest num.
     """
     if not operands or not all(isinstance(operand, Wire) for operand in operands):
         raise TraceError("table takes its values, and then one or more wires")
+    if isinstance(values, Mapping):
+        values = functools.partial(_look_up, values)
+    if isinstance(values, (Set, Wire)) or not (callable(values) or isinstance(values, Iterable)):
+        raise TraceError(f"table takes a list, a dict or a function first, not {shown(values)}")
     if callable(values):
         values = _tabulate(values, [operand.type for operand in operands])
     entries = list(values)

@@ -9,6 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, NoReturn, SupportsIndex, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _core
 from ._errors import InputError, TraceError
 from ._numbers import Number, is_number, shown, to_decimal, to_float, to_fraction
@@ -17,6 +20,11 @@ from ._types import Type, TypeLike, as_type, bit, num, parse_type
 Operand: TypeAlias = "Wire | Number"
 
 _active: ContextVar[Tracer | None] = ContextVar("relucc_tracer", default=None)
+
+
+def _check_name(name: object) -> None:
+    if not isinstance(name, str):
+        raise TraceError(f"a name must be a str, not {shown(name)}")
 
 
 class Tracer:
@@ -40,6 +48,7 @@ class Tracer:
 
     @contextlib.contextmanager
     def scope(self, name: str) -> Iterator[None]:
+        _check_name(name)
         outer = self._scope
         self._scope = f"{outer}/{name}" if outer else name
         self.builder.set_scope(self._scope)
@@ -119,8 +128,17 @@ def _exact_reciprocal(value: object) -> float | None:
     return None
 
 
+def _check_divisor(value: object) -> None:
+    if is_number(value) and value == 0:
+        raise TraceError("division by the constant 0")
+
+
 class Wire:
-    """A symbolic value in a traced function. Each operator adds a gate to the circuit."""
+    """A symbolic value in a traced function. Each operator adds a gate to the circuit.
+
+    Arithmetic on words wraps, even on single bits, so 1 + 1 is 0. To count bits or comparisons,
+    widen them first: `sum(b.to(num(0, 1)) for b in x)`.
+    """
 
     __slots__ = ("_name", "_number", "_tracer", "_type")
     # Makes NumPy's scalars leave their operators to this class.
@@ -138,6 +156,7 @@ class Wire:
 
     def named(self, name: str) -> Wire:
         """The same value under a name, by which `trace` shows it and `patch` forces it."""
+        _check_name(name)
         tracer = current_tracer()
         return Wire(tracer, tracer.builder.name(tracer.number(self), name), name)
 
@@ -155,6 +174,12 @@ class Wire:
 
     def __repr__(self) -> str:
         return f"<Wire {self._name or f'%{self._number}'}: {self.type}>"
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.object_]:
+        # NumPy would otherwise open a word as a sequence, and make an array of its bits.
+        scalar = np.empty((), object)
+        scalar.fill(self)
+        return scalar
 
     # A word is a sequence of bits, the lowest first.
 
@@ -235,6 +260,7 @@ class Wire:
         return result
 
     def __truediv__(self, other: Operand) -> Wire:
+        _check_divisor(other)
         if self.type.kind == "fixed":
             return add_gate("div", as_wires([self, other]))
         if self.type.kind == "num" and (scale := _exact_reciprocal(other)):
@@ -248,6 +274,7 @@ class Wire:
         return as_wires([self, other])[1] / self
 
     def __floordiv__(self, other: Operand) -> Wire:
+        _check_divisor(other)
         if self.type.kind == "num" and (scale := _exact_reciprocal(other)):
             return math.floor(self * scale)
         operands = as_wires([self, other])
@@ -262,12 +289,16 @@ class Wire:
         return as_wires([self, other])[1] // self
 
     def __mod__(self, other: Operand) -> Wire:
+        _check_divisor(other)
         if self.type.kind == "num":
             return self - self // other * other
         return add_gate("rem", as_wires([self, other]))
 
     def __rmod__(self, other: Number) -> Wire:
         return as_wires([self, other])[1] % self
+
+    def __divmod__(self, other: Operand) -> tuple[Wire, Wire]:
+        return self // other, self % other
 
     def __neg__(self) -> Wire:
         return add_gate("neg", [self])
@@ -316,6 +347,11 @@ class Wire:
 
     def __rshift__(self, distance: Operand) -> Wire:
         return self._shift("rshift", distance)
+
+    def __rlshift__(self, other: Number) -> NoReturn:
+        raise TraceError(f"{shown(other)} has no width; use relucc.constant(value, bits(N))")
+
+    __rrshift__ = __rlshift__
 
     # Comparisons give one bit. A number may be compared with a constant that is off its grid.
 

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import dataclasses
 import pickle
 import shutil
 import signal
@@ -312,3 +313,16 @@ def test_the_command_has_the_programs_exit_statuses(tmp_path):
     refused = run("stats", "missing.safetensors")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "missing.safetensors" in refused.stderr
+
+
+def test_stats_are_read_by_attribute_key_or_call(adder_net):
+    stats = adder_net.stats
+    assert stats.inputs == stats["inputs"] == adder_net.stats()["inputs"] == 16
+    assert dict(stats) == dataclasses.asdict(stats)
+    assert "speed" not in stats
+
+
+@pytest.mark.parametrize("kind", [relucc.Network, relucc.Circuit])
+def test_a_constructor_names_the_functions_to_use(kind):
+    with pytest.raises(InputError, match="comes from relucc"):
+        kind("adder.safetensors")

@@ -163,3 +163,32 @@ def test_what_cannot_be_converted_or_run_is_refused(adder_net):
     wide = relucc.circuit(lambda a, b: a & b, a=bits(20_000), b=bits(20_000))
     with pytest.raises(InputError, match="use the sparse form"):
         relucc.compile(wide, optimize="none").to_torch(dense=True)
+
+
+def test_a_cast_keeps_the_indices_and_any_change_to_the_weights(fine_net):
+    assert run(fine_net.to_torch().type(torch.float16).type(torch.float32), [[3]]) == 4100
+    for model in (fine_net.to_torch(), fine_net.to_torch().bfloat16()):
+        model.load_state_dict(model.state_dict() | {"weight": model.weight * 0})
+        assert run(model, [[3]], torch.float64) == 0
+        assert run(model.double(), [[3]], torch.float64) == 0
+
+
+@pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore:.*torch.jit")
+@both_forms
+def test_a_traced_module_takes_any_batch_size(adder_net, dense):
+    inputs = random_bits(adder_net, 9)
+    traced = torch.jit.trace(adder_net.to_torch(dense=dense), torch.zeros(2, 16))
+    assert np.array_equal(run(traced, inputs), adder_net(inputs))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_the_dense_form_can_be_scripted(fine_net):
+    assert run(torch.jit.script(fine_net.to_torch(dense=True)), [[3]]) == 4100
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])
+def test_networks_read_any_tensor(adder_net, dtype):
+    inputs = torch.tensor(adder_net.pack(a=200, b=100)[0], dtype=dtype, requires_grad=True)
+    outputs = adder_net.to_torch(dense=True, dtype=dtype)(inputs)
+    assert adder_net.unpack(outputs) == adder_net.unpack(adder_net(inputs))
+    assert adder_net.unpack(outputs) == {"sum": 44, "less": 0}

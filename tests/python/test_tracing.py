@@ -270,3 +270,53 @@ def test_the_sha256_example_agrees_with_hashlib():
         digests = hasher(np.unpackbits(messages, axis=1, bitorder="little"))
         for message, digest in zip(messages, digests, strict=True):
             assert np.packbits(digest[::-1]).tobytes() == hashlib.sha256(message).digest()
+
+
+def test_a_table_looks_a_dict_up_by_its_keys():
+    squares = {value: value * value for value in (1, -1, 0)}
+    check(lambda a, _: relucc.table(squares, a), lambda a, _: a * a, num(-1, 1))
+    pairs = {(a, b): 3 * a - b for a in range(4) for b in (0, 0.5, 1)}
+    check(lambda a, b: relucc.table(pairs, a, b), lambda a, b: 3 * a - b, bits(2), num(0, 1, 1))
+
+
+@pytest.mark.parametrize("type", [bit, bits(3), num(0, 5)])
+def test_numpy_holds_each_wire_whole(type):
+    check(lambda a, b: np.array([a, b])[1], lambda _, b: b, type)
+    check(lambda a, b: mux(a < b, np.array([a, b]), [b, a])[0], max, type)
+
+
+def test_arrays_of_wires_are_multiplied_returned_and_passed_on():
+    matrix = np.array([[1, 2], [3, -4]])
+    product = relucc.circuit(lambda x: {"y": matrix @ np.array(x)}, x=[num(0, 7)] * 2)
+    assert relucc.compile(product)(x=[5, 6]) == {"y_0": 17, "y_1": -9}
+    check(lambda a, b: product(np.array([a, b]))["y"].sum(), lambda a, b: 4 * a - 2 * b, num(0, 7))
+
+
+def test_any_key_names_an_output():
+    assert relucc.circuit(lambda a: {22: a, 23: ~a}, a=bit)(a=1) == {"22": 1, "23": 0}
+
+
+def test_divmod_and_counting_bits():
+    check(lambda a, _: sum(divmod(a, 3)), lambda a, _: sum(divmod(a, 3)), bits(3))
+    check(lambda a, _: sum(b.to(num(0, 1)) for b in a), lambda a, _: int(a).bit_count(), bits(3))
+
+
+@pytest.mark.parametrize(
+    ("type", "function", "message"),
+    [
+        (bit, lambda a: relucc.table({5, 7}, a), "a list, a dict or a function"),
+        (bit, lambda a: relucc.table(5, a), "a list, a dict or a function"),
+        (bit, lambda a: relucc.table({0: 5}, a), "no entry for 1"),
+        (bits(3), lambda a: a // 0, "constant 0"),
+        (bits(3), lambda a: a % 0, "constant 0"),
+        (num(0, 5), lambda a: a % 0, "constant 0"),
+        (fixed(2), lambda a: a / 0.0, "constant 0"),
+        (bits(3), lambda a: 1 << a, "relucc.constant"),
+        (bits(3), lambda a: 8 >> a, "relucc.constant"),
+        (bit, lambda a: a.named(3), "must be a str"),
+        (bit, lambda a: relucc.scope(3).__enter__(), "must be a str"),
+    ],
+)
+def test_what_python_would_not_mean_is_refused(type, function, message):
+    with pytest.raises(InputError, match=message):
+        relucc.circuit(function, a=type)
