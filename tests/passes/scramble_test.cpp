@@ -101,6 +101,10 @@ TEST(Scramble, RefusesWhatCannotStayExact) {
   EXPECT_THAT(refusal({.rescale = -1}), HasSubstr("rescale must be"));
   EXPECT_THAT(refusal({.split = 1.5}), HasSubstr("split must be"));
   EXPECT_THAT(refusal({.decoys = NAN}), HasSubstr("decoys must be"));
+  network.record.neurons[0].scale = 2;
+  EXPECT_THAT(refusal({.off_kink = true}), HasSubstr("no longer fits"));
+  network.record.neurons[0] = {};
+  EXPECT_THAT(refusal({.off_kink = true}), HasSubstr("no longer fits"));
   network.certified = false;
   EXPECT_THAT(refusal({}), HasSubstr("edited"));
 }

@@ -13,6 +13,23 @@ bool touches_kink(const Range& range) { return range.low <= 0 && range.high >= 0
 
 double grid_step(const Range& range) { return range.magnitude() == 0 ? 1 : range.step(); }
 
+/// The new weights come from the record, which no hash covers, so it must agree with the claims.
+void check_readings(const EditableNetwork& network) {
+  const Steps& steps = network.shell().record.steps;
+  for (const std::uint32_t id : network.neurons()) {
+    const Node& node = network[id];
+    const Reading& reading = node.reading;
+    const bool agrees = node.role == Role::copy
+                            ? node.claim.low >= 0
+                            : reading.step != no_step &&
+                                  steps.kind[reading.step] == StepKind::relu && reading.scale > 0 &&
+                                  mapped(steps.range[reading.step], reading.scale, 0) == node.claim;
+    if (!agrees) {
+      throw InputError("the network's record has been edited, and no longer fits its certificate");
+    }
+  }
+}
+
 /// The relu steps, r(slope · z + g), that stand for one old step.
 struct Halves {
   std::uint32_t first = no_step;
@@ -108,6 +125,7 @@ Affine move_neuron(EditableNetwork& network, std::uint32_t id, const Halves& hal
 
 Network move_off_kinks(const Network& network) {
   EditableNetwork editable(network);
+  check_readings(editable);
   const std::vector<Halves> halves = rewrite_steps(editable);
   std::vector<Affine> old_values(editable.size());
   for (std::uint32_t id = editable.inputs(); id < old_values.size(); ++id) {
