@@ -178,6 +178,7 @@ Circuit differ(const Circuit& first, const Circuit& second) {
   const std::vector<Wire> ones = builder.call(builder.define("first", first), inputs);
   const std::vector<Wire> others = builder.call(builder.define("second", second), inputs);
   std::vector<Wire> unequal;
+  unequal.reserve(ones.size());
   for (std::size_t port = 0; port < ones.size(); ++port) {
     unequal.push_back(builder.gate(GateKind::ne, {ones[port], others[port]}));
   }

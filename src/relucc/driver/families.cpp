@@ -20,6 +20,7 @@ constexpr std::array<std::string_view, 3> family_names{"equivalence", "needle", 
 
 std::vector<Wire> bit_inputs(CircuitBuilder& builder, std::size_t count) {
   std::vector<Wire> wires;
+  wires.reserve(count);
   for (std::size_t bit = 0; bit < count; ++bit) {
     wires.push_back(builder.input(fmt::format("x{}", bit), Type::bit()));
   }
@@ -126,6 +127,7 @@ Circuit planned_circuit(std::size_t size, std::span<const PlannedGate> plan, boo
 Question equivalence_question(SeededChoices& choose, std::size_t size, bool satisfiable) {
   while (true) {
     std::vector<PlannedGate> plan;
+    plan.reserve(2 * size);
     for (std::size_t gate = 0; gate < 2 * size - 3; ++gate) {
       plan.push_back({choose.below(3), chosen_apart(choose, 2, size + gate), choose.chance(0.5)});
     }
