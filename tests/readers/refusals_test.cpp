@@ -34,7 +34,7 @@ TEST(Refusals, OfOptionsThatDoNotApply) {
   expect_faults("f", "", {{"01", ": --param is for Verilog"}}, {.parameters = {"N=1"}});
   expect_faults("f", "", {{"01", ": only a Verilog design"}}, {.more_files = {"g"}});
   expect_faults("f", "",
-                {{"01", ": --steps 100000000000"}, {"aag 1 0 1 0 0\n2 3", ": --steps 1000"}},
+                {{"01", ": --steps 100000000000"}, {"aag 1 0 1 1 0\n2 3\n2", ": --steps 1000"}},
                 {.steps = 100'000'000'000});
   EXPECT_EQ(refusal("01", "f", {.steps = 0}), "--steps must be at least 1");
 }
@@ -122,6 +122,13 @@ TEST(Refusals, OfHierarchiesPastTheLimits) {
   EXPECT_EQ(refusal(nested_models(256, 1), "f"), "no error");
   EXPECT_THAT(refusal(nested_models(257, 1), "f"), ::testing::HasSubstr("more than 256 deep"));
   EXPECT_THAT(refusal(nested_models(100, 2), "f"), ::testing::HasSubstr("passes the limit"));
+}
+
+TEST(Refusals, OfCircuitsWithNoOutputs) {
+  EXPECT_THAT(refusal("0 27\n2 3 0", "f.txt"),
+              ::testing::StartsWith("f.txt: the circuit has no out"));
+  EXPECT_THAT(refusal("aag 1 1 0 0 0\n2\n", "f.aag"),
+              ::testing::StartsWith("f.aag: the circuit has no out"));
 }
 
 TEST(Refusals, OfBristol) {

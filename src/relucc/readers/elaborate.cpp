@@ -330,6 +330,9 @@ Interface named_interface(const Netlist& netlist) {
 
 Circuit elaborate(const Netlist& netlist, const Interface& ports,
                   const std::optional<std::size_t>& steps) {
+  if (netlist.outputs.empty()) {
+    netlist.fail(0, "the circuit has no outputs, so there is nothing to compile");
+  }
   return Elaborator(netlist, ports).run(steps);
 }
 
