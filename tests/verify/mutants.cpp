@@ -1,7 +1,10 @@
 #include "verify/mutants.hpp"
 
+#include <fmt/core.h>
+
 #include <limits>
 #include <random>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -246,6 +249,19 @@ class Mutator {
 };
 
 }  // namespace
+
+Circuit gate_on_inputs(std::string_view words) {
+  std::string gate;
+  std::string type;
+  int count = 0;
+  std::istringstream(std::string(words)) >> gate >> type >> count;
+  std::string text;
+  for (int input = 0; input < count; ++input) {
+    text += fmt::format("input x{} : {}\n", input, type);
+    gate += fmt::format(" x{}", input);
+  }
+  return parse_circuit(fmt::format("{}y = {}\noutput y\n", text, gate));
+}
 
 Network stripped(const Network& network) {
   Network bare;

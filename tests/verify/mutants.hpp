@@ -9,6 +9,9 @@
 
 namespace relucc::testing {
 
+/// From "add bits<8> 2", the circuit that adds two inputs of that type, x0 and x1, to give y.
+[[nodiscard]] Circuit gate_on_inputs(std::string_view words);
+
 /// Only what the four required tensors and the ports hold.
 [[nodiscard]] Network stripped(const Network& network);
 

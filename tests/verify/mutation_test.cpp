@@ -11,6 +11,8 @@
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
+#include "relucc/passes/layer.hpp"
+#include "relucc/passes/scramble.hpp"
 #include "relucc/verify/verify.hpp"
 #include "support/circuits.hpp"
 #include "verify/mutants.hpp"
@@ -98,6 +100,32 @@ void run_campaign(std::uint64_t networks, const std::function<Pair(std::uint64_t
 TEST(Mutations, OfLogicGetTheVerdictOfExhaustiveEvaluation) {
   const auto make = [](std::uint64_t seed) { return compiled(random_logic(seed), seed); };
   run_campaign(90, make, is_right_by_plain_loop, true);
+}
+
+TEST(Mutations, OfTypedCircuitsGetTheVerdictOfExhaustiveEvaluation) {
+  const auto make = [](std::uint64_t seed) {
+    Pair pair = compiled(random_typed(seed, {2, 8, 3}), seed);
+    pair.network = seed % 4 == 1 ? to_layers(pair.network) : pair.network;
+    return pair;
+  };
+  run_campaign(60, make, is_right_by_plain_loop, true);
+}
+
+// These have too many inputs for a lemma to try them all, so its algebra is what is tested.
+TEST(Mutations, OfWordGatesGetTheVerdictOfExhaustiveEvaluation) {
+  constexpr std::array gates{"add bits<7> 2",     "mul bits<7> 2",   "add bits<5> 3",
+                             "add fixed<3> 2",    "mul fixed<3> 2",  "mul num<-70,90> 2",
+                             "median fixed<2> 3", "min num<-5,6> 4", "median fixed<1> 4",
+                             "div num<0,120> 2"};
+  const auto make = [&](std::uint64_t seed) {
+    const Circuit circuit = gate_on_inputs(gates[seed % gates.size()]);
+    Pair pair = compiled(circuit, seed);
+    if (seed % 7 == 3) {
+      pair.network = scramble(pair.network, {.seed = seed, .off_kink = true});
+    }
+    return pair;
+  };
+  run_campaign(20, make, is_right_by_exhaustive_test, false);
 }
 
 TEST(Mutations, AreFoundByTheExhaustiveTestToo) {

@@ -110,8 +110,10 @@ Word quotient_by_number(Context& context, Bits a, const Affine& b) {
     const Affine doubled = 2 * remainder + a[k];
     quotient[k] = nonnegative(context, doubled - b, most);
     if (k > 0) {
-      remainder = context.between(doubled - gated(context, quotient[k], b), 0,
-                                  std::min(most - 1, context.range(doubled).high));
+      // The room below b costs nothing, and its claim lets each step be proved from the last.
+      const Affine room =
+          context.between(b - 1 - doubled + gated(context, quotient[k], b), 0, most - 1);
+      remainder = context.between(b - 1 - room, 0, std::min(most - 1, context.range(doubled).high));
     }
   }
   return quotient;

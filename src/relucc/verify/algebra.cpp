@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "relucc/verify/cases.hpp"
 #include "relucc/verify/lemma.hpp"
 #include "relucc/verify/polynomial.hpp"
 
@@ -36,7 +37,7 @@ std::vector<std::vector<Digit>> operand_digits(const Lemma& lemma) {
   return words;
 }
 
-/// Adds the gate's value. On fixed<q>, a sum of two that stays in range has not wrapped.
+/// Adds the gate's value, before it wraps.
 bool add_meaning(const Lemma& lemma, Polynomial& polynomial) {
   const std::vector<std::vector<Digit>> words = operand_digits(lemma);
   const auto add_word = [&](std::size_t operand, double factor) {
@@ -56,7 +57,7 @@ bool add_meaning(const Lemma& lemma, Polynomial& polynomial) {
         add_word(operand,
                  kind == GateKind::neg || (kind == GateKind::sub && operand == 1) ? -1 : 1);
       }
-      return !is_fixed || words.size() <= 2;
+      return !is_fixed || kind != GateKind::add || words.size() == 2;
     case GateKind::affine:
       for (std::size_t operand = 0; operand < words.size(); ++operand) {
         add_word(operand, lemma.gate.parameters[operand]);
@@ -77,6 +78,15 @@ bool add_meaning(const Lemma& lemma, Polynomial& polynomial) {
     default:
       return false;
   }
+}
+
+// Of the values that differ from a sum by multiples of the modulus, the type has one of each sign.
+bool keeps_sign_of_sum(const Lemma& lemma, const Facts& facts) {
+  Affine total = lemma.operands[0].form();
+  total.add(lemma.operands[1].form(), lemma.gate.kind == GateKind::sub ? -1 : 1);
+  const Affine result = Affine::of(lemma.program.outputs[0]);
+  return prove_by_cases(facts, -result, no_gate, {total}) &&
+         prove_by_cases(facts, result, no_gate, {-total});
 }
 
 /// Narrows an input to where the operand that reads it is negative, or is not. False if it cannot
@@ -139,11 +149,12 @@ bool multiplies_fixed(const Lemma& lemma, const Facts& facts, Deadline& deadline
 }  // namespace
 
 bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline) {
-  if (lemma.gate.kind == GateKind::mul && lemma.gate.type.kind() == TypeKind::fixed) {
+  const GateKind kind = lemma.gate.kind;
+  if (kind == GateKind::mul && lemma.gate.type.kind() == TypeKind::fixed) {
     return multiplies_fixed(lemma, facts, deadline);
   }
   const std::size_t results = lemma.result_columns.size();
-  const std::size_t widest = lemma.gate.kind == GateKind::mul ? 1024 : 16384;
+  const std::size_t widest = kind == GateKind::mul ? 1024 : 16384;
   Polynomial polynomial(facts, deadline);
   if (lemma.result_columns.back() + std::size_t{1} != results ||
       lemma.gate.type.columns() > widest || !add_meaning(lemma, polynomial)) {
@@ -152,11 +163,13 @@ bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline
   for (std::size_t place = 0; place < results; ++place) {
     polynomial.add(signed_power(-1, place), {}, Affine::of(lemma.program.outputs[place]));
   }
-  const bool wraps = lemma.gate.type.is_bits();
-  const std::optional<Range> residue =
-      std::move(polynomial)
-          .residue(wraps ? std::optional(static_cast<int>(results)) : std::nullopt);
-  return residue && residue->low == 0 && residue->high == 0;
+  const Type& type = lemma.gate.type;
+  if (type.kind() == TypeKind::fixed && (kind == GateKind::add || kind == GateKind::sub)) {
+    return std::move(polynomial).is_multiple(type.fraction() + 1) &&
+           keeps_sign_of_sum(lemma, facts);
+  }
+  return std::move(polynomial)
+      .is_multiple(type.is_bits() ? std::optional(static_cast<int>(results)) : std::nullopt);
 }
 
 }  // namespace relucc::verification

@@ -75,6 +75,19 @@ void Analysis::accept() {
   facts.known.push_back(intersection(facts.interval(step), facts.program.steps.range[step]));
 }
 
+// On any input, the first claim to fail has only true ones before it, so its literal is true.
+Literal Analysis::assume() {
+  const std::uint32_t step = next() - 1;
+  const Range& claim = facts.program.steps.range[step];
+  const Literal fault =
+      outside(graph, valuation.form(step), unproved_part(claim, facts.known[step]));
+  facts.known[step] = intersection(facts.known[step], claim);
+  if (!(claim.low <= claim.high && facts.known[step].low <= facts.known[step].high)) {
+    throw OutOfReach("a claim is false on every input");
+  }
+  return fault;
+}
+
 bool Analysis::examine(const Effort& effort) {
   deadline.tick();
   const std::uint32_t step = next();

@@ -36,6 +36,9 @@ struct Analysis {
   bool examine(const Effort& effort = effort::firm);
   /// Passes over the next step, whose claim has been proved in another way.
   void accept();
+  /// Takes the claim of the step last examined for a fact, and returns when it is not. Nothing
+  /// found from here on holds until every such literal is shown false.
+  [[nodiscard]] Literal assume();
   /// If the step has two values, merges it with an earlier node that is the same function.
   void settle(std::uint32_t step, const Effort& effort);
   /// The same for each binary digit of a sum too.

@@ -119,9 +119,10 @@ void split_case(const Facts& facts, const Case& task, std::uint32_t step, std::u
     open.back().conditions.push_back(form - known.low);
   }
   if (known.high > 0) {
-    open.push_back(replaced(task, step, form));
+    // A bit is often scaled far up, and its form would then outgrow a double.
+    open.push_back(replaced(task, step, known.high == known.step() ? known.high : form));
     open.back().conditions.push_back(form - known.step());
-    if (known.high < loose.high) {
+    if (known.high < loose.high || known.high == known.step()) {
       open.back().conditions.push_back(known.high - form);
     }
   }
@@ -129,9 +130,10 @@ void split_case(const Facts& facts, const Case& task, std::uint32_t step, std::u
 
 }  // namespace
 
-bool prove_by_cases(const Facts& facts, const Affine& form, std::uint32_t gate) {
+bool prove_by_cases(const Facts& facts, const Affine& form, std::uint32_t gate,
+                    std::vector<Affine> conditions) {
   constexpr int most_cases = 64;
-  std::vector<Case> open{{form, {}}};
+  std::vector<Case> open{{form, std::move(conditions)}};
   for (int seen = 0; !open.empty(); ++seen) {
     const Case task = std::move(open.back());
     open.pop_back();

@@ -26,6 +26,10 @@ std::optional<std::vector<Affine>> as_minimum(const Facts& facts, const Affine& 
       continue;
     }
     const auto [step, weight] = form.terms().back();
+    if (const Range range = facts.value(step); range.low == range.high) {
+      open.push_back(substituted(form, step, range.low));
+      continue;
+    }
     if (!facts.is_linear(step)) {
       if (weight > 0 || linear.size() > program.steps.size()) {
         return std::nullopt;

@@ -10,6 +10,8 @@
 #include "relucc/verify/blast.hpp"
 #include "relucc/verify/evaluator.hpp"
 #include "relucc/verify/inputs.hpp"
+#include "relucc/verify/lemma_writer.hpp"
+#include "relucc/verify/polynomial.hpp"
 
 namespace relucc::verification {
 namespace {
@@ -117,14 +119,10 @@ bool prove_claims(Analysis& analysis, const Effort& effort) {
   return true;
 }
 
-bool holds_by_reasoning(const Lemma& lemma, Deadline& deadline) {
-  Analysis analysis(lemma.program, deadline);
-  return prove_claims(analysis, effort::light) &&
-         (prove_extremum(lemma, analysis.facts, deadline) ||
-          prove_by_algebra(lemma, analysis.facts, deadline));
-}
-
-bool holds_as_logic(const Lemma& lemma, const Effort& effort, Deadline& deadline) {
+// Each step is matched with the gate's own logic as it comes, unless there are so few inputs that
+// simulating them all at the end will be quicker.
+bool holds_as_logic(const Lemma& lemma, Deadline& deadline) {
+  constexpr std::size_t few_inputs = 24;
   Analysis analysis(lemma.program, deadline);
   Graph& graph = analysis.graph;
   std::vector<Blasted> operands;
@@ -136,25 +134,65 @@ bool holds_as_logic(const Lemma& lemma, const Effort& effort, Deadline& deadline
     operands.push_back(from_columns(graph, type, columns));
   }
   const Blasted expected = blast_gate(graph, lemma.gate, operands);
+  const Effort& effort = graph.inputs().size() <= few_inputs ? effort::glance : effort::light;
+  Bits faults;
   while (analysis.next() < lemma.program.steps.size()) {
     if (!analysis.examine(effort)) {
-      return false;
+      faults.push_back(analysis.assume());
     }
-    analysis.settle_digits(analysis.next() - 1, effort::light);
+    analysis.settle_digits(analysis.next() - 1, effort);
   }
   // The outputs' claims put them within the type, where bits tell values apart.
   for (std::size_t result = 0; result < lemma.result_columns.size(); ++result) {
-    const Range& range = lemma.gate.type.range();
-    const Bits ours =
-        to_bits(graph, analysis.valuation.value(lemma.program.outputs[result]), range);
+    const Bits ours = to_bits(graph, analysis.valuation.value(lemma.program.outputs[result]),
+                              lemma.gate.type.range());
     for (std::size_t bit = 0; bit < ours.size(); ++bit) {
-      const Literal theirs = expected.bits[lemma.result_columns[result] + bit];
-      if (analysis.sweeper.compare(ours[bit], theirs, effort) != Answer::same) {
-        return false;
-      }
+      faults.push_back(graph.differ(ours[bit], expected.bits[lemma.result_columns[result] + bit]));
     }
   }
-  return true;
+  return analysis.sweeper.refute_all(std::move(faults), effort::firm) == Answer::same;
+}
+
+/// The lemma that the steps after the two forms give their median, whatever they are.
+std::optional<Lemma> median_of_two(const Lemma& lemma, const Facts& facts,
+                                   const std::array<Affine, 2>& middle) {
+  LemmaWriter writer(facts, lemma.gate);
+  for (const Affine& form : middle) {
+    if (form.terms().size() != 1) {
+      return std::nullopt;
+    }
+    writer.add_operand(lemma.gate.type);
+    writer.add_column(Reading{form.terms()[0].source, form.terms()[0].weight, form.bias()});
+  }
+  const WireRecord result{no_gate, 0, {lemma.program.outputs[0]}};
+  return writer.add_results({&result, 1}) ? std::optional(writer.lemma()) : std::nullopt;
+}
+
+bool prove_median(const Lemma& lemma, const Facts& facts, Deadline& deadline) {
+  const auto middle = middle_operands(lemma, facts, deadline);
+  if (!middle) {
+    return false;
+  }
+  const Affine mean = 0.5 * ((*middle)[0] + (*middle)[1]);
+  Polynomial polynomial(facts, deadline);
+  polynomial.add(Dyadic(1), {}, mean - Affine::of(lemma.program.outputs[0]));
+  if (std::move(polynomial).is_multiple({})) {
+    return true;
+  }
+  const bool rounds = lemma.gate.type.kind() == TypeKind::fixed && lemma.operands.size() > 2;
+  const std::optional<Lemma> rest = rounds ? median_of_two(lemma, facts, *middle) : std::nullopt;
+  return rest && holds_as_logic(*rest, deadline);
+}
+
+bool holds_by_reasoning(const Lemma& lemma, Deadline& deadline) {
+  Analysis analysis(lemma.program, deadline);
+  if (!prove_claims(analysis, effort::light)) {
+    return false;
+  }
+  return lemma.gate.kind == GateKind::median
+             ? prove_median(lemma, analysis.facts, deadline)
+             : prove_extremum(lemma, analysis.facts, deadline) ||
+                   prove_by_algebra(lemma, analysis.facts, deadline);
 }
 
 }  // namespace
@@ -186,18 +224,13 @@ bool LemmaProver::prove_afresh(const Lemma& lemma) {
   }
   const GateKind kind = lemma.gate.kind;
   const bool is_table = kind == GateKind::table || kind == GateKind::exp || kind == GateKind::log;
-  const bool is_nonlinear = kind == GateKind::mul || kind == GateKind::div ||
-                            kind == GateKind::rem || kind == GateKind::reciprocal;
-  const bool is_cheap =
-      seconds < (is_table ? 30 : (is_nonlinear || kind == GateKind::identity ? 1 : 0.05));
   if (!is_table && attempt([&] { return holds_by_reasoning(lemma, deadline_); })) {
     return true;
   }
-  if (is_cheap) {
+  if (seconds < (is_table ? 30 : 0.1)) {
     return attempt(enumerate);
   }
-  const Effort& effort = seconds < 10 ? effort::light : effort::firm;
-  return attempt([&] { return holds_as_logic(lemma, effort, deadline_); }) ||
+  return attempt([&] { return holds_as_logic(lemma, deadline_); }) ||
          (seconds < 300 && attempt(enumerate));
 }
 

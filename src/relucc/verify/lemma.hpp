@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -41,9 +43,13 @@ class LemmaProver {
 };
 
 /// For sums and products: by multiplying out, with carries left as unknowns that cancel.
-/// These two take the facts of the lemma's program, with all its claims proved.
+/// These three take the facts of the lemma's program, with all its claims proved.
 [[nodiscard]] bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline);
 /// For min, max, abs and relu on numbers: by finding the linear forms that it is the least of.
 [[nodiscard]] bool prove_extremum(const Lemma& lemma, const Facts& facts, Deadline& deadline);
+/// For a median: forms that are the middle two of the operands in order, or the middle one twice.
+[[nodiscard]] std::optional<std::array<Affine, 2>> middle_operands(const Lemma& lemma,
+                                                                   const Facts& facts,
+                                                                   Deadline& deadline);
 
 }  // namespace relucc::verification

@@ -9,6 +9,26 @@
 
 namespace relucc::verification {
 
+namespace {
+
+// r(t) - r(-t) = t, which is how a signed number crosses a layer.
+Affine without_mirrored_pairs(const Program& program, Affine form) {
+  const std::vector<Term> terms(form.terms().begin(), form.terms().end());
+  for (std::size_t at = 0; at + 1 < terms.size(); ++at) {
+    const auto [first, weight] = terms[at];
+    const std::uint32_t second = terms[at + 1].source;
+    if (program.steps.kind[first] == StepKind::relu &&
+        program.steps.kind[second] == StepKind::relu && terms[at + 1].weight == -weight &&
+        form_of(program, first) == -form_of(program, second)) {
+      form.add(form_of(program, first) - Affine::of(first) + Affine::of(second), weight);
+      ++at;
+    }
+  }
+  return form;
+}
+
+}  // namespace
+
 LemmaWriter::LemmaWriter(const Facts& facts, const Gate& gate) : facts_(facts) {
   lemma_.gate = {gate.kind, gate.type, {}, gate.parameters};
 }
@@ -113,7 +133,7 @@ Affine LemmaWriter::copied(const Affine& form) const {
       bias = exact_sum(bias, exact_product(weight, constant(step).value()));
     }
   }
-  return {std::move(terms), bias};
+  return without_mirrored_pairs(lemma_.program, {std::move(terms), bias});
 }
 
 void LemmaWriter::copy_step(const Inner& inner) {

@@ -100,6 +100,11 @@ std::optional<Range> Polynomial::residue(std::optional<int> places) && {
   return interval();
 }
 
+bool Polynomial::is_multiple(std::optional<int> places) && {
+  const std::optional<Range> rest = std::move(*this).residue(places);
+  return rest && rest->low == 0 && rest->high == 0;
+}
+
 Range Polynomial::bound(const Range& goal) && {
   constexpr std::size_t few = 4;
   Range best = any_range;

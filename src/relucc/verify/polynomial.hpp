@@ -30,6 +30,8 @@ class Polynomial {
   /// Holds it less some multiple of 2^places, or with none given, holds it. Empty if it does not
   /// come down to a constant and errors.
   [[nodiscard]] std::optional<Range> residue(std::optional<int> places) &&;
+  /// Whether that residue is zero.
+  [[nodiscard]] bool is_multiple(std::optional<int> places) &&;
   /// A range that holds it: the tightest met on the way, which ends once it is within `goal`.
   [[nodiscard]] Range bound(const Range& goal) &&;
 

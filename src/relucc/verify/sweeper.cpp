@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "relucc/verify/exhaust.hpp"
+
 namespace relucc::verification {
 
 Sweeper::Sweeper(Graph& graph, Deadline& deadline)
@@ -78,23 +80,36 @@ Literal Sweeper::settle(Literal literal, const Effort& effort) {
   return graph_.resolve(literal);
 }
 
-std::optional<Assignment> Sweeper::satisfy_any(std::vector<Literal> literals) {
-  const auto is_refuted = [&](Literal literal) { return graph_.resolve(literal) == never; };
-  // Asking directly and sweeping take turns, with more effort each time, since either may be far
-  // the quicker.
-  for (const Effort& effort : {effort::glance, effort::light, effort::firm, effort::full}) {
-    std::size_t given_up = 0;
-    for (std::size_t at = 0; at < literals.size() && (given_up < 4 || effort.gates == 0); ++at) {
-      deadline_.set_progress("comparing outputs", at, literals.size());
-      const Answer answer = compare(literals[at], never, effort);
-      if (answer == Answer::different) {
-        return counterexample_;
-      }
-      given_up += answer == Answer::unknown ? 1 : 0;
+// Drops the literals that turn out false. Where several resist, the others are not worth asking
+// yet.
+Answer Sweeper::ask_each(Bits& literals, const Effort& effort) {
+  std::size_t given_up = 0;
+  for (std::size_t at = 0; at < literals.size() && (given_up < 4 || effort.gates == 0); ++at) {
+    deadline_.set_progress("comparing outputs", at, literals.size());
+    const Answer answer = compare(literals[at], never, effort);
+    if (answer == Answer::different) {
+      return answer;
     }
-    std::erase_if(literals, is_refuted);
-    if (literals.empty()) {
-      return std::nullopt;
+    given_up += answer == Answer::unknown ? 1 : 0;
+  }
+  std::erase_if(literals, [&](Literal literal) { return graph_.resolve(literal) == never; });
+  return literals.empty() ? Answer::same : Answer::unknown;
+}
+
+// Asking directly, simulating and sweeping take turns, with more effort each time, since any of
+// them may be far the quickest.
+Answer Sweeper::refute_all(Bits literals, const Effort& most) {
+  for (const Effort& effort : {effort::glance, effort::light, effort::firm, effort::full}) {
+    if (const Answer answer = ask_each(literals, effort); answer != Answer::unknown) {
+      return answer;
+    }
+    if (const Exhaustion all(graph_, literals); all.seconds() < effort.seconds) {
+      const std::optional<Assignment> found = all.satisfy_any(deadline_);
+      counterexample_ = found.value_or(Assignment());
+      return found ? Answer::different : Answer::same;
+    }
+    if (effort.gates >= most.gates) {
+      break;
     }
     const std::vector<std::uint32_t> gates = graph_.cone(literals);
     for (std::size_t at = 0; at < gates.size(); ++at) {
@@ -102,7 +117,15 @@ std::optional<Assignment> Sweeper::satisfy_any(std::vector<Literal> literals) {
       settle(Literal::of(gates[at]), effort);
     }
   }
-  throw OutOfReach("the solver gave no answer");
+  return Answer::unknown;
+}
+
+std::optional<Assignment> Sweeper::satisfy_any(Bits literals) {
+  const Answer answer = refute_all(std::move(literals), effort::full);
+  if (answer == Answer::unknown) {
+    throw OutOfReach("the solver gave no answer");
+  }
+  return answer == Answer::different ? std::optional(counterexample_) : std::nullopt;
 }
 
 }  // namespace relucc::verification

@@ -18,14 +18,16 @@ namespace relucc::verification {
 struct Effort {
   std::size_t gates;
   int conflicts;
+  /// How long the last questions of a proof may take to be simulated on every input instead.
+  double seconds;
 };
 
 namespace effort {
 /// Truth tables and cancelling only.
-inline constexpr Effort glance{0, 0};
-inline constexpr Effort light{20'000, 1'000};
-inline constexpr Effort firm{200'000, 50'000};
-inline constexpr Effort full{std::numeric_limits<std::size_t>::max(), -1};
+inline constexpr Effort glance{0, 0, 1};
+inline constexpr Effort light{20'000, 1'000, 30};
+inline constexpr Effort firm{200'000, 50'000, 300};
+inline constexpr Effort full{std::numeric_limits<std::size_t>::max(), -1, 0};
 }  // namespace effort
 
 /// Decides whether nodes of a graph are the same function, and merges those that are, so that each
@@ -41,12 +43,16 @@ class Sweeper {
   /// The earlier literal that this one turns out to equal, or else itself.
   Literal settle(Literal literal, const Effort& effort);
 
-  /// An input that makes one of the literals true, if there is any. Only the deadline stops it.
-  [[nodiscard]] std::optional<Assignment> satisfy_any(std::vector<Literal> literals);
+  /// Whether all the literals are false on every input: `same` if so, `different` with a
+  /// counterexample if not. Only the deadline stops the full effort.
+  [[nodiscard]] Answer refute_all(Bits literals, const Effort& most);
+  /// The counterexample of the full effort, if there is one.
+  [[nodiscard]] std::optional<Assignment> satisfy_any(Bits literals);
 
   [[nodiscard]] std::size_t solver_calls() const { return solver_calls_; }
 
  private:
+  [[nodiscard]] Answer ask_each(Bits& literals, const Effort& effort);
   [[nodiscard]] Answer solve(Literal a, Literal b, const Effort& effort);
 
   Graph& graph_;
