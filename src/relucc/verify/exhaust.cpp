@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <functional>
-#include <limits>
 
 namespace relucc::verification {
 namespace {
@@ -81,8 +80,7 @@ Exhaustion::Exhaustion(const Graph& graph, std::span<const Literal> roots) : gra
 
 double Exhaustion::seconds() const {
   const auto instructions = static_cast<double>(code_.size() + roots_.size() + 1);
-  return inputs_.size() > 60 ? std::numeric_limits<double>::infinity()
-                             : std::ldexp(instructions * 1e-11, static_cast<int>(inputs_.size()));
+  return std::ldexp(instructions * 1e-11, static_cast<int>(inputs_.size()));
 }
 
 std::optional<Assignment> Exhaustion::satisfy_any(Deadline& deadline) const {

@@ -1,6 +1,7 @@
 #include "relucc/verify/guide.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -221,10 +222,22 @@ void Guide::try_lemma(std::span<const WireRecord> labels) {
   if (!writer.add_results(labels) || !prover_.prove(writer.lemma())) {
     return;
   }
-  ++lemmas_;
-  for (const std::uint32_t step : writer.covered()) {
-    covered_[step] = true;
+  std::vector<std::uint32_t> waiting = writer.covered();
+  std::ranges::sort(waiting, std::greater());
+  const auto cover_below = [&](std::uint32_t end) {
+    for (; !waiting.empty() && waiting.back() < end; waiting.pop_back()) {
+      covered_[waiting.back()] = true;
+    }
+  };
+  for (const auto& [step, value] : writer.assumed()) {
+    cover_below(step);
+    advance(step + 1);
+    if (!lies_within(analysis_.facts.value(step), point_range(value))) {
+      return;
+    }
   }
+  cover_below(no_step);
+  ++lemmas_;
   for (const WireRecord& label : labels) {
     tie(label);
   }

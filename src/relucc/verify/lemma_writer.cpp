@@ -51,10 +51,12 @@ void LemmaWriter::add_column(const std::optional<Reading>& tied) {
 }
 
 std::optional<double> LemmaWriter::constant(std::uint32_t step) const {
-  if (step >= facts_.known.size()) {
+  const Steps& steps = facts_.program.steps;
+  const bool is_examined = step < facts_.known.size();
+  if (!is_examined && (steps.kind[step] != StepKind::sum || steps.gate[step] == gate_)) {
     return std::nullopt;
   }
-  const Range range = facts_.value(step);
+  const Range range = is_examined ? facts_.value(step) : steps.range[step];
   return range.low == range.high ? std::optional(range.low) : std::nullopt;
 }
 
@@ -111,7 +113,7 @@ std::optional<std::vector<LemmaWriter::Inner>> LemmaWriter::inner_steps(
     if (copies_.contains(step) || constant(step)) {
       continue;
     }
-    foreign += steps.gate[step] == labels[0].gate ? 0 : 1;
+    foreign += steps.gate[step] == gate_ ? 0 : 1;
     if (step < facts_.program.inputs || step < earliest || foreign > most_foreign_steps) {
       return std::nullopt;
     }
@@ -123,7 +125,7 @@ std::optional<std::vector<LemmaWriter::Inner>> LemmaWriter::inner_steps(
   return inner;
 }
 
-Affine LemmaWriter::copied(const Affine& form) const {
+Affine LemmaWriter::copied(const Affine& form) {
   std::vector<Term> terms;
   double bias = form.bias();
   for (const auto [step, weight] : form.terms()) {
@@ -131,6 +133,7 @@ Affine LemmaWriter::copied(const Affine& form) const {
       terms.push_back({copy->second, weight});
     } else {
       bias = exact_sum(bias, exact_product(weight, constant(step).value()));
+      assumed_[step] = constant(step).value();
     }
   }
   return without_mirrored_pairs(lemma_.program, {std::move(terms), bias});
@@ -150,6 +153,7 @@ void LemmaWriter::copy_step(const Inner& inner) {
 }
 
 bool LemmaWriter::add_results(std::span<const WireRecord> labels) {
+  gate_ = labels[0].gate;
   try {
     const std::optional<std::vector<Inner>> inner = inner_steps(labels);
     if (!inner) {

@@ -23,7 +23,10 @@ class LemmaWriter {
   [[nodiscard]] bool add_results(std::span<const WireRecord> labels);
 
   [[nodiscard]] const Lemma& lemma() const { return lemma_; }
-  /// The steps whose claims hold if the lemma does.
+  /// Steps that the lemma takes for constants. Some may be only claimed so, and not yet examined.
+  [[nodiscard]] const std::map<std::uint32_t, double>& assumed() const { return assumed_; }
+  /// If the lemma holds, the claim of each of these does, provided that the assumptions about
+  /// earlier steps do.
   [[nodiscard]] const std::vector<std::uint32_t>& covered() const { return covered_; }
 
  private:
@@ -37,13 +40,15 @@ class LemmaWriter {
   [[nodiscard]] std::optional<std::uint32_t> rectified_step(std::uint32_t step) const;
   [[nodiscard]] std::optional<std::vector<Inner>> inner_steps(
       std::span<const WireRecord> labels) const;
-  [[nodiscard]] Affine copied(const Affine& form) const;
+  [[nodiscard]] Affine copied(const Affine& form);
   void copy_step(const Inner& inner);
 
   const Facts& facts_;
   Lemma lemma_;
   std::map<std::uint32_t, std::uint32_t> copies_;
+  std::map<std::uint32_t, double> assumed_;
   std::vector<std::uint32_t> covered_;
+  std::uint32_t gate_ = no_gate;
 };
 
 }  // namespace relucc::verification

@@ -36,6 +36,24 @@ Answer Sweeper::compare(Literal a, Literal b, const Effort& effort) {
   return answer;
 }
 
+Answer Sweeper::simulate_all(const Bits& literals, double seconds) {
+  constexpr std::size_t most_inputs = 64;
+  if (graph_.inputs().size() > most_inputs) {
+    return Answer::unknown;
+  }
+  const Exhaustion all(graph_, literals);
+  if (!(all.seconds() < seconds)) {
+    return Answer::unknown;
+  }
+  std::optional<Assignment> found = all.satisfy_any(deadline_);
+  if (!found) {
+    return Answer::same;
+  }
+  counterexample_ = std::move(*found);
+  simulation_.learn(counterexample_);
+  return Answer::different;
+}
+
 Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
   if (effort.gates == 0) {
     return Answer::unknown;
@@ -43,6 +61,7 @@ Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
   WindowSolver solver(graph_, deadline_, a, b);
   // The gates that the sides do not share are the likeliest to suffice, unless they have no end.
   constexpr std::size_t most_unshared = 1000;
+  constexpr int first_conflicts = 200;
   std::vector<std::uint32_t> unshared = local_.unshared(a, b, most_unshared).gates;
   if (unshared.size() < most_unshared) {
     solver.include(std::exchange(unshared, {}));
@@ -53,7 +72,14 @@ Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
       solver.include(std::exchange(unshared, {}));
     }
     ++solver_calls_;
-    const Answer answer = solver.solve(effort.conflicts);
+    Answer answer = solver.solve(first_conflicts);
+    if (answer == Answer::unknown) {
+      const Answer simulated = simulate_all({graph_.differ(a, b)}, effort.conflicts * 2e-5);
+      if (simulated != Answer::unknown) {
+        return simulated;
+      }
+      answer = solver.solve(effort.conflicts);
+    }
     if (answer != Answer::different) {
       return answer;
     }
@@ -103,18 +129,16 @@ Answer Sweeper::refute_all(Bits literals, const Effort& most) {
     if (const Answer answer = ask_each(literals, effort); answer != Answer::unknown) {
       return answer;
     }
-    if (const Exhaustion all(graph_, literals); all.seconds() < effort.seconds) {
-      const std::optional<Assignment> found = all.satisfy_any(deadline_);
-      counterexample_ = found.value_or(Assignment());
-      return found ? Answer::different : Answer::same;
-    }
-    if (effort.gates >= most.gates) {
-      break;
+    if (const Answer answer = simulate_all(literals, effort.seconds); answer != Answer::unknown) {
+      return answer;
     }
     const std::vector<std::uint32_t> gates = graph_.cone(literals);
     for (std::size_t at = 0; at < gates.size(); ++at) {
       deadline_.set_progress("sweeping", at, gates.size());
       settle(Literal::of(gates[at]), effort);
+    }
+    if (effort.gates >= most.gates) {
+      return ask_each(literals, effort);
     }
   }
   return Answer::unknown;

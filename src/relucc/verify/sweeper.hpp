@@ -53,6 +53,8 @@ class Sweeper {
 
  private:
   [[nodiscard]] Answer ask_each(Bits& literals, const Effort& effort);
+  /// As refute_all, if simulating every input takes less than so long.
+  [[nodiscard]] Answer simulate_all(const Bits& literals, double seconds);
   [[nodiscard]] Answer solve(Literal a, Literal b, const Effort& effort);
 
   Graph& graph_;
