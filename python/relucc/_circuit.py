@@ -175,12 +175,17 @@ def read(
 ) -> Circuit:
     """Reads a circuit in any format that `relucc compile` takes.
 
-    A Verilog design may have several files, a `top` module and `parameters` for it. A sequential
-    circuit is unrolled for `steps` clock steps.
+    A Verilog design may have several files, a `top` module and `parameters` for it. A parameter's
+    value is a number, or Verilog text such as "4'b1010" or '"fast"'. A sequential circuit is
+    unrolled for `steps` clock steps.
     """
     paths = [as_path(each) for each in (path if isinstance(path, (list, tuple)) else [path])]
     if not paths:
         raise InputError("expected at least one file")
+    if parameters is not None and not isinstance(parameters, Mapping):
+        raise InputError(
+            f"parameters must be a dict, as in {{'WIDTH': 8}}, not {shown(parameters)}"
+        )
     settings = [
         f"{name}={value if isinstance(value, str) else to_decimal(value)}"
         for name, value in (parameters or {}).items()

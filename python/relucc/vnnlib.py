@@ -1,5 +1,6 @@
 """Benchmarks for network verifiers, with verdicts that are known: `relucc vnnlib`."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -53,11 +54,13 @@ def differ(first: Source, second: Source) -> Circuit:
     return Circuit(_core.differ(as_circuit(first)._handle, as_circuit(second)._handle), "differ")
 
 
-def _entry(given: Question | Circuit) -> tuple[str, _core.Circuit, list[float] | None]:
+def _entry(given: Question | Circuit | PathLike) -> tuple[str, _core.Circuit, list[float] | None]:
+    if isinstance(given, (str, os.PathLike)):
+        given = as_circuit(given)
     if isinstance(given, Circuit):
         return given._name, given._handle, None
     if not isinstance(given, Question):
-        raise InputError(f"expected a Question or a Circuit, not {shown(given)}")
+        raise InputError(f"expected a Question, a Circuit or a file's path, not {shown(given)}")
     circuit = as_circuit(given.circuit)
     if given.witness is None:
         return given.name, circuit._handle, None
@@ -65,7 +68,7 @@ def _entry(given: Question | Circuit) -> tuple[str, _core.Circuit, list[float] |
 
 
 def write(
-    questions: Question | Circuit | Iterable[Question | Circuit],
+    questions: Question | Circuit | PathLike | Iterable[Question | Circuit | PathLike],
     folder: PathLike,
     *,
     optimize: Literal["size", "depth", "none"] = "none",
@@ -77,7 +80,11 @@ def write(
     `timeout` is the seconds that instances.csv allows a verifier, and `budget` those that finding
     each answer may take. Optimising may settle a question, and leave a verifier nothing to do.
     """
-    listed = [questions] if isinstance(questions, (Question, Circuit)) else questions
+    listed = (
+        questions
+        if isinstance(questions, Iterable) and not isinstance(questions, str)
+        else [questions]
+    )
     entries = [_entry(question) for question in listed]
     answers = _core.write_benchmark(
         entries, as_path(folder), optimize=optimize, timeout=timeout, budget=budget

@@ -86,3 +86,10 @@ def test_benchmarks_come_with_their_answers(tmp_path, circuit):
     assert all((tmp_path / f"{each.name}.vnnlib").exists() for each in answers)
     with pytest.raises(InputError, match="witness"):
         vnnlib.write(vnnlib.Question("seven", seven, {"x": 6}), tmp_path)
+
+
+@pytest.mark.parametrize("given", [str, lambda path: path, lambda path: [path]])
+def test_a_question_may_be_a_file(tmp_path, given):
+    relucc.circuit(lambda a: a == 2, a=relucc.bits(2)).save(tmp_path / "two.circ")
+    (answer,) = relucc.vnnlib.write(given(tmp_path / "two.circ"), tmp_path / "benchmark")
+    assert (answer.name, answer.satisfiable, answer.witness) == ("two", True, [0, 1])

@@ -326,3 +326,8 @@ def test_stats_are_read_by_attribute_key_or_call(adder_net):
 def test_a_constructor_names_the_functions_to_use(kind):
     with pytest.raises(InputError, match="comes from relucc"):
         kind("adder.safetensors")
+
+
+def test_parameters_must_be_a_dict():
+    with pytest.raises(InputError, match="must be a dict"):
+        relucc.read(ROOT / "examples/verilog/alu.v", parameters=["WIDTH=4"])
