@@ -125,6 +125,20 @@ TEST(Csv, FindsItsOwnColumns) {
   EXPECT_THAT(read_table("x,y\n", {}), HasSubstr("found no row of numbers"));
 }
 
+TEST(Csv, FindsItsOwnColumnsPastLabelsAndRemarks) {
+  EXPECT_EQ(read_table("id,kind,x,y\na,b,1,2\nc,d,3,4\n", {}), "id:kind:x:y:a b 1 2|c d 3 4|");
+  EXPECT_EQ(read_table("x,y\n# in metres, roughly\n1,2\n", {}), "x:y:1 2|");
+  EXPECT_EQ(read_table("Samples\n# x,y\n1,2\n", {}), "x:y:1 2|");
+}
+
+TEST(Csv, ARowWithABadCellIsNeverTakenForTheHeader) {
+  for (const std::string rows : {"0.5,#DIV/0!\n1,2\n", "0.5,nan\n0.75,NA\n1,2\n", "#N/A,3\n1,2\n",
+                                 "NA,#REF!\n1,2\n", "0.5,l\n# remark\n1,2\n", "50%,2\n"}) {
+    EXPECT_THAT(read_table("x,y\n" + rows, {}), HasSubstr("t.csv:2: expected a row of numbers"));
+    EXPECT_THAT(read_table(rows, {}), HasSubstr("t.csv:1: expected a row of numbers"));
+  }
+}
+
 TEST(Csv, LinesMayCrossTheReadBuffer) {
   for (std::size_t padding = 65528; padding < 65537; ++padding) {
     EXPECT_THAT(read_table(std::string(padding, 'x') + "\r\na,b\r\n1\r\n"), HasSubstr("t.csv:3:"));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -136,6 +137,14 @@ bool looks_like_number(const std::string& cell) {
          cell.find_first_of("0123456789") < cell.find_first_of("eE");
 }
 
+/// What programs write in place of a number.
+bool marks_missing_number(const std::string& cell) {
+  constexpr std::array<std::string_view, 11> marks{"na",   "n/a",  "nan", "-nan", "inf", "-inf",
+                                                   "null", "none", "-",   "?",    "#n/a"};
+  return std::ranges::count(marks, fold_case(cell)) > 0 ||
+         (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
+}
+
 /// The whole number that a text like "-12.345" is if its mark separates thousands.
 std::optional<double> thousands_reading(std::string_view text, std::size_t mark) {
   const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
@@ -151,6 +160,59 @@ std::optional<double> thousands_reading(std::string_view text, std::size_t mark)
   }
   return value;
 }
+
+/// The titles, comments and header above the data, where no names are known to look for.
+class RowsAbove {
+ public:
+  /// Whether a row is data: mostly numbers, or two of them among labels under a header.
+  [[nodiscard]] bool end_at(const Cells& cells) const {
+    const auto numbers = std::ranges::count_if(cells, looks_like_number);
+    return 2 * numbers > std::ssize(cells) - std::ranges::count(cells, "") ||
+           (numbers >= 2 && width_ >= cells.size());
+  }
+
+  void add(const std::string& row, const Cells& cells, std::size_t line) {
+    if (is_comment_row(row)) {
+      header_ = width_ < 2 ? std::string(uncommented(row)) : header_;
+    } else if (cells.size() < 2 || (std::ranges::none_of(cells, looks_like_number) &&
+                                    !std::ranges::all_of(cells, marks_missing_number))) {
+      header_ = row;
+      width_ = cells.size();
+      damaged_line_ = 0;
+    } else if (damaged_line_ == 0) {
+      damaged_row_ = row;
+      damaged_line_ = line;
+    }
+  }
+
+  /// Throws for a row of data with a bad cell, which must not pass for a header or a title.
+  void check(std::string_view file) const {
+    if (damaged_line_ != 0) {
+      throw InputError({file, damaged_line_},
+                       fmt::format("expected a row of numbers, or a header with none, but found {}",
+                                   in_quotes(damaged_row_)));
+    }
+  }
+
+  /// A row that spans fewer than two columns is a title, and the columns are then numbered.
+  [[nodiscard]] Cells header(char separator, std::size_t columns) const {
+    Cells names;
+    if (!split_cells(header_, separator, names) ||
+        names.size() < std::min<std::size_t>(columns, 2)) {
+      names.clear();
+      while (names.size() < columns) {
+        names.push_back(std::to_string(names.size() + 1));
+      }
+    }
+    return names;
+  }
+
+ private:
+  std::string header_;
+  std::size_t width_ = 0;  // of the last row of words that is not a comment
+  std::string damaged_row_;
+  std::size_t damaged_line_ = 0;
+};
 
 }  // namespace
 
@@ -183,7 +245,7 @@ CsvReader::CsvReader(InputFile file, std::vector<std::string> names)
 }
 
 CsvReader::CsvReader(InputFile file) : lines_(std::move(file)) {
-  std::string above;
+  RowsAbove above;
   while (lines_.line_number() < most_title_lines && lines_.next(line_)) {
     const auto* const separator = std::ranges::find_if(
         cell_separators, [&](char mark) { return line_.find(mark) != std::string::npos; });
@@ -191,25 +253,17 @@ CsvReader::CsvReader(InputFile file) : lines_(std::move(file)) {
     if (!split_cells(line_, separator_, cells_) || cells_.empty()) {
       continue;
     }
-    const auto filled = std::ssize(cells_) - std::ranges::count(cells_, "");
-    if (is_comment_row(line_) || 2 * std::ranges::count_if(cells_, looks_like_number) <= filled) {
-      above = line_;
+    if (is_comment_row(line_) || !above.end_at(cells_)) {
+      above.add(line_, cells_, lines_.line_number());
       continue;
     }
+    above.check(lines_.name());
     row_line_ = lines_.line_number();
     row_is_waiting_ = true;
-    Cells header;
-    // A row above that spans fewer than two columns is a title.
-    if (!split_cells(uncommented(above), separator_, header) ||
-        header.size() < std::min<std::size_t>(cells_.size(), 2)) {
-      header.clear();
-      while (header.size() < cells_.size()) {
-        header.push_back(std::to_string(header.size() + 1));
-      }
-    }
-    adopt_header(std::move(header));
+    adopt_header(above.header(separator_, cells_.size()));
     return;
   }
+  above.check(lines_.name());
   throw InputError({lines_.name()}, "found no row of numbers");
 }
 

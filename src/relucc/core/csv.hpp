@@ -23,7 +23,7 @@ class CsvReader {
   /// unambiguous, in any letter case. Other columns are ignored.
   CsvReader(InputFile file, std::vector<std::string> names);
   /// Takes every column that the row above the first row of numbers names. With no such header,
-  /// takes all columns, as "1", "2" and so on.
+  /// takes all columns, as "1", "2" and so on. No name is a number.
   explicit CsvReader(InputFile file);
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
