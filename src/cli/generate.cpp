@@ -11,8 +11,8 @@
 #include "relucc/algorithms/derandomize.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/files.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/driver/machine_text.hpp"
-#include "relucc/readers/graph.hpp"
 #include "relucc/readers/lines.hpp"
 #include "relucc/readers/read.hpp"
 

@@ -10,8 +10,8 @@
 #include "relucc/core/csv.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/driver/approximate.hpp"
-#include "relucc/readers/graph.hpp"
 
 namespace relucc::cli {
 namespace {
@@ -113,7 +113,7 @@ Generated generate_interpolation(const Arguments& arguments) {
     throw InputError({samples.file}, "expected at least two columns, for an input and an output");
   }
   return {interpolate(samples, small_count(arguments, "--precision")),
-          fmt::format("{} samples, from {} to {}", samples.lines.size(),
+          fmt::format("{}, from {} to {}", counted(samples.lines.size(), "sample"),
                       fmt::join(samples.inputs, ", "), fmt::join(samples.outputs, ", "))};
 }
 

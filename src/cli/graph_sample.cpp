@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cctype>
 
 #include "cli/source.hpp"
 #include "relucc/algorithms/graphs.hpp"
@@ -13,18 +13,32 @@
 namespace relucc::cli {
 namespace {
 
-// An edge list may be a CSV file too, but only a batch names the ports. A pipe cannot be looked
-// into twice, and counts as a batch.
-bool holds_batch(const std::string& path, const Port& first_port) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) {
-    return true;
-  }
-  std::string head = InputFile(path).peek(std::size_t{1} << 21U);
+constexpr std::size_t batch_head_size = std::size_t{1} << 21U;
+
+// An edge list may be a CSV file too, but only a batch names the first port. Either of its two
+// spellings counts, so that a batch for a network with or without --missing is never read as edges.
+bool starts_batch(std::string head) {
   std::erase(head, '\0');  // UTF-16
-  const auto same_letter = [](char a, char b) { return a == b || a - 'A' == b - 'a'; };
-  return head.starts_with("\x93NUMPY") ||
-         !std::ranges::search(head, first_port.name, same_letter).empty();
+  const auto is_in_name = [&](std::size_t at) {
+    return at < head.size() &&
+           (std::isalnum(static_cast<unsigned char>(head[at])) != 0 || head[at] == '_');
+  };
+  constexpr std::string_view first_pair = "_0_1";
+  for (std::size_t at = head.find(first_pair, 1); at != std::string::npos;
+       at = head.find(first_pair, at + 1)) {
+    if (std::string_view("wWeE").find(head[at - 1]) != std::string_view::npos &&
+        (at == 1 || !is_in_name(at - 2)) && !is_in_name(at + first_pair.size())) {
+      return true;
+    }
+  }
+  return head.starts_with("\x93NUMPY");
+}
+
+// A pipe cannot be looked into twice, and counts as a batch.
+bool holds_batch(const std::string& path) {
+  std::error_code ignored;
+  return !std::filesystem::is_regular_file(path, ignored) ||
+         starts_batch(InputFile(path).peek(batch_head_size));
 }
 
 void note_vertex_numbers(const std::vector<std::string>& vertices) {
@@ -43,17 +57,22 @@ void note_vertex_numbers(const std::vector<std::string>& vertices) {
 }  // namespace
 
 std::optional<std::vector<double>> read_graph_sample(const Arguments& arguments,
-                                                     const Network& network) {
+                                                     const Network& network,
+                                                     InputHandling handling) {
   const std::vector<std::string> values = arguments.texts("VALUES");
   const bool is_bare = values.size() == 1 && values[0].find('=') == std::string::npos;
   if ((!is_bare && !arguments.has("--input")) || !graph_options(network.inputs, network.outputs)) {
     return std::nullopt;
   }
   const std::string path = is_bare ? values[0] : arguments.text("--input");
-  if (!is_bare && holds_batch(path, network.inputs[0])) {
+  if (!is_bare && holds_batch(path)) {
     return std::nullopt;
   }
-  GraphInput graph = parse_graph_input(network, read_file(path), path);
+  const std::string text = read_file(path);
+  if (starts_batch(text.substr(0, batch_head_size))) {
+    throw InputError({path}, "this is a batch, not a graph; give it with --input");
+  }
+  GraphInput graph = parse_graph_input(network, text, path, handling);
   if (network.outputs.size() > 1) {
     note_vertex_numbers(graph.vertices);
   }

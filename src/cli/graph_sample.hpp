@@ -5,12 +5,14 @@
 
 #include "cli/command.hpp"
 #include "relucc/network/network.hpp"
+#include "relucc/runtime/evaluator.hpp"
 
 namespace relucc::cli {
 
 /// The sample that `run` was given as a TSPLIB file or an edge list, by --input or as its only
 /// value. Empty if the network takes no graph, or was given a batch or name=value texts.
 [[nodiscard]] std::optional<std::vector<double>> read_graph_sample(const Arguments& arguments,
-                                                                   const Network& network);
+                                                                   const Network& network,
+                                                                   InputHandling handling);
 
 }  // namespace relucc::cli

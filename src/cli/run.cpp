@@ -79,7 +79,8 @@ Status run_network(const Arguments& arguments) {
   const std::string output = output_path(arguments);
   const Network network = read_network(arguments);
   std::unique_ptr<BatchReader> reader;
-  const std::optional<std::vector<double>> graph = read_graph_sample(arguments, network);
+  const std::optional<std::vector<double>> graph =
+      read_graph_sample(arguments, network, options.inputs);
   if (!graph && arguments.has("--input")) {
     reader = open_batch(arguments.text("--input"), network, options.inputs);
   } else {

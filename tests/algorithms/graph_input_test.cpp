@@ -124,6 +124,48 @@ TEST(EdgeList, SaysWhatIsWrongAndWhere) {
   EXPECT_THAT(graph_refusal("0 1 5\n0 1 6\n"), HasSubstr("6 here and 5 on line 1"));
 }
 
+TEST(EdgeList, AHeaderInAnotherOrderIsNeverSkippedAsATitle) {
+  for (const std::string header :
+       {"weight,a,b", "a,cost,b", "km,from,b", "to,a,km", "km,a,target"}) {
+    EXPECT_THAT(graph_refusal(header + "\n2,0,1\n1,2,0\n"),
+                HasSubstr("g:1: the order of the columns"));
+  }
+}
+
+class GraphRun : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    const std::string circuit = scratch_.path("paths.circ");
+    ASSERT_EQ(run_relucc({"generate", "apsp", "--vertices", "3", "--max-weight", "9", "--missing",
+                          "-o", circuit})
+                  .status,
+              0);
+    ASSERT_EQ(run_relucc({"compile", circuit, "-o", scratch_.path("net")}).status, 0);
+  }
+
+  // The file comes last, after `words`.
+  [[nodiscard]] Outcome run_on(std::string_view text, std::vector<std::string> words = {}) const {
+    words.insert(words.begin(), {"run", scratch_.path("net")});
+    words.push_back(scratch_.write("g.csv", text));
+    return run_relucc(words);
+  }
+
+ private:
+  Scratch scratch_;
+};
+
+TEST_F(GraphRun, ABatchIsNeverReadAsEdges) {
+  EXPECT_THAT(run_on("e_0_1,e_0_2,e_1_2\n0,1,3\n").error, HasSubstr("give it with --input"));
+  EXPECT_THAT(run_on("w_0_1,w_0_2,w_1_2\n0,1,3\n", {"--input"}).error, HasSubstr("names 'e_0_1'"));
+  EXPECT_EQ(run_on("e_0_1,e_0_2,e_1_2\n0,1,3\n", {"--input"}).out, "d_0_1,d_0_2,d_1_2\n0,1,1\n");
+  EXPECT_EQ(run_on("node_0_1,b,3\n", {"--input"}).out, "d_0_1=3\nd_0_2=19\nd_1_2=19\n");
+}
+
+TEST_F(GraphRun, WeightsAreRoundedOrTakenAsRealOnRequest) {
+  EXPECT_EQ(run_on("0 1 2.75\n1 2 50\n", {"--round"}).out, "d_0_1=2\nd_0_2=11\nd_1_2=9\n");
+  EXPECT_EQ(run_on("0 1 2.75\n1 2 1\n", {"--real"}).out, "d_0_1=2.75\nd_0_2=3.75\nd_1_2=1\n");
+}
+
 using TsplibCorpus = CorpusTest;
 
 // The larger instances take seconds each, and are in the benchmarks.

@@ -105,5 +105,13 @@ TEST(Names, ThatRepeatAreNumbered) {
   EXPECT_THAT(given, ElementsAre("a", "a~2", "a~3", "a~4"));
 }
 
+TEST(ParseReal, TakesFiniteDecimalsAlone) {
+  EXPECT_EQ(parse_real(" +2.5e-1 "), 0.25);
+  EXPECT_EQ(parse_real("-0.1"), -0.1);
+  for (const std::string_view text : {"", " ", "+-3", "inf", "nan", "1e999", "0x10", "1 2"}) {
+    EXPECT_EQ(parse_real(text), std::nullopt) << text;
+  }
+}
+
 }  // namespace
 }  // namespace relucc::testing

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "relucc/algorithms/graph_ports.hpp"
+#include "relucc/algorithms/grid.hpp"
 #include "relucc/readers/graph.hpp"
 #include "relucc/readers/lines.hpp"
 
@@ -65,7 +66,8 @@ std::vector<const GraphFile::Edge*> edges_by_pair(const GraphFile& graph,
 
 }  // namespace
 
-GraphInput parse_graph_input(const Network& network, std::string_view text, std::string_view file) {
+GraphInput parse_graph_input(const Network& network, std::string_view text, std::string_view file,
+                             InputHandling handling) {
   const std::optional<GraphOptions> options = graph_options(network.inputs, network.outputs);
   if (!options) {
     throw InputError({file}, "only the networks of generate apsp, tsp and mst take a graph");
@@ -78,7 +80,14 @@ GraphInput parse_graph_input(const Network& network, std::string_view text, std:
   std::erase_if(graph.edges, [](const GraphFile::Edge& edge) {
     return edge.from == edge.to && edge.weight >= 0;
   });
-  check_edge_weights(graph, *options, file);
+  if (handling == InputHandling::round) {
+    for (GraphFile::Edge& edge : graph.edges) {
+      edge.weight =
+          round_to_grid(std::clamp(edge.weight, 0.0, options->max_weight), options->fraction);
+    }
+  } else if (handling == InputHandling::checked) {
+    check_edge_weights(graph, *options, file);
+  }
   const std::vector<const GraphFile::Edge*> edges = edges_by_pair(graph, *options, file);
 
   GraphInput input;

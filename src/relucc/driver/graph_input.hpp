@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "relucc/network/network.hpp"
+#include "relucc/runtime/evaluator.hpp"
 
 namespace relucc {
 
@@ -17,8 +18,9 @@ struct GraphInput {
 
 /// Reads a TSPLIB file or a weighted edge list as the input of a network from
 /// algorithms/graphs.hpp. Throws InputError if the network is not one of those, or the graph does
-/// not fit it.
+/// not fit it. Rounded weights saturate at the greatest weight, so an edge stays an edge.
 [[nodiscard]] GraphInput parse_graph_input(const Network& network, std::string_view text,
-                                           std::string_view file = "<text>");
+                                           std::string_view file = "<text>",
+                                           InputHandling handling = InputHandling::checked);
 
 }  // namespace relucc

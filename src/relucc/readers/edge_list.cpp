@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <map>
 #include <numeric>
 
 #include "relucc/core/csv.hpp"
 #include "relucc/core/range.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/graph.hpp"
 #include "relucc/readers/lines.hpp"
 
@@ -106,7 +105,7 @@ class EdgeListReader {
         lines_ = vertex_number(cells[0]) ? before : lines_;
         return;
       }
-      if (read_header(cells)) {
+      if (read_header(cells, ahead)) {
         lines_ = ahead;
         has_header_ = true;
         return;
@@ -115,16 +114,23 @@ class EdgeListReader {
   }
 
   // A header names both ends. The weight is the column so named, or the only other one.
-  bool read_header(const EdgeCells& cells) {
+  bool read_header(const EdgeCells& cells, const Lines& line) {
     const auto column = [&](std::string_view spellings) {
       return static_cast<std::size_t>(
           std::ranges::find_first_of(cells, first_words(spellings), same_letters) - cells.begin());
     };
     const std::size_t from = column("source from src tail origin start u node1");
     const std::size_t to = column("target to dst head destination end v node2");
-    const std::size_t weight =
-        cells.size() == 3 ? 3 - from - to : column("weight w cost length distance");
+    const std::size_t named_weight = column("weight w cost length distance");
+    const std::size_t weight = cells.size() == 3 ? 3 - from - to : named_weight;
     if (std::max({from, to, weight}) >= cells.size()) {
+      // Skipping this as a title would read the columns in an order that it contradicts.
+      if (cells.size() == 3 && (named_weight < 2 || from == 1 || from == 2 || to == 0 || to == 2)) {
+        line.fail(
+            fmt::format("the order of the columns in {} is unclear; name them source, target and "
+                        "weight, or start a title with #",
+                        in_quotes(trim_blanks(line.line()))));
+      }
       return false;
     }
     columns_ = {from, to, weight};
@@ -256,16 +262,6 @@ class EdgeListReader {
 };
 
 }  // namespace
-
-std::optional<double> parse_real(std::string_view word) {
-  word.remove_prefix(word.starts_with('+') ? 1 : 0);
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(value)) {
-    return std::nullopt;
-  }
-  return value;
-}
 
 GraphFile read_edge_list(std::string_view text, std::string_view file, std::size_t vertices) {
   return EdgeListReader(text, file, vertices).read();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,8 +29,5 @@ struct GraphFile {
                                     std::size_t vertices);
 [[nodiscard]] GraphFile read_edge_list(std::string_view text, std::string_view file,
                                        std::size_t vertices);
-
-/// The double nearest to a finite decimal number; empty for any other word.
-[[nodiscard]] std::optional<double> parse_real(std::string_view word);
 
 }  // namespace relucc

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "relucc/core/range.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/graph.hpp"
 #include "relucc/readers/lines.hpp"
 

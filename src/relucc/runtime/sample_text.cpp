@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
@@ -15,22 +14,12 @@
 namespace relucc {
 namespace {
 
-/// The nearest double.
-std::optional<double> parse_real(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  text = text.substr(0, text.find_last_not_of(' ') + 1);
-  text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size()) {
-    return value;
-  }
-  return parse_exact(text);
-}
-
 double require_real(std::string_view text) {
-  const std::optional<double> value = parse_real(text);
-  if (!value || !std::isfinite(*value)) {
+  std::optional<double> value = parse_real(text);
+  if (!value) {
+    value = parse_exact(text);  // 0xff and 0b101
+  }
+  if (!value) {
     throw InputError(fmt::format("{} is not a finite number", in_quotes(text)));
   }
   return *value;
