@@ -49,6 +49,8 @@ TEST(Generate, RefusesBadRequestsAndWritesNothing) {
   const Scratch scratch;
   const std::string twins = scratch.write("twins.csv", "x,y,y\n0,1,2\n");
   const std::string single = scratch.write("single.csv", "x\n0\n");
+  const std::string pair = scratch.write("pair.csv", "x,y\n0.5,1\n");
+  const std::string coin = scratch.write("coin.circ", "input r : bit\ny = not r\noutput y\n");
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"tsp", "--cities", "40"}, "about 1.0e+14 neurons"},
       {{"apsp", "--vertices", "1"}, "--vertices"},
@@ -59,6 +61,11 @@ TEST(Generate, RefusesBadRequestsAndWritesNothing) {
       {{"approximate", "sin(x", "-q", "3"}, "expected ')' at the end"},
       {{"approximate", "2x", "-q", "3"}, "expected an operator at 'x'"},
       {{"approximate", "1/x", "-q", "3"}, "is inf at (0)"},
+      {{"approximate", "exp(100*x)", "-q", "3"}, "at (0.375), too large to hold exactly"},
+      {{"apsp", "--vertices", "3", "--max-weight", "-1"}, "must be positive, not -1"},
+      {{"derandomize", coin, "--random", "r"},
+       "relucc: the circuit gives y=0 with probability 0.5"},
+      {{"interpolate", pair, "-q", "25"}, "lower the precision"},
       {{"interpolate", twins, "-q", "1"}, "'y' must name one column"},
       {{"interpolate", single, "-q", "1"}, "at least two columns"}};
   for (auto [words, message] : cases) {

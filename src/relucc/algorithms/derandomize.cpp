@@ -213,9 +213,12 @@ class Survey {
     if (chance < options_->probability - allowance() ||
         (every_seed_ && chance < 0.5 + chance_rounding)) {
       throw InputError(fmt::format(
-          "on the input {}, the circuit gives {} with probability {}{:.6g}, not the {:.6g} claimed",
-          format_assignments(ports_->given, input), format_assignments(circuit_->outputs(), answer),
-          every_seed_ ? "" : "about ", chance, options_->probability));
+          "{}the circuit gives {} with probability {}{:.6g}, not the {:.6g} claimed",
+          ports_->given.empty()
+              ? ""
+              : fmt::format("on the input {}, ", format_assignments(ports_->given, input)),
+          format_assignments(circuit_->outputs(), answer), every_seed_ ? "" : "about ", chance,
+          options_->probability));
     }
     probability_ = std::min(probability_, chance);
     answers_.insert(answers_.end(), answer.begin(), answer.end());

@@ -47,6 +47,12 @@ std::vector<std::vector<double>> sample_grid(const RealFunction& function, std::
       tables.resize(values.size());
     }
     for (std::size_t output = 0; output < values.size(); ++output) {
+      if (std::abs(values[output]) >= power_of_two(53 - precision)) {
+        throw InputError(
+            fmt::format("the function is {} at ({}), too large to hold exactly at precision {}; "
+                        "scale it, or lower the precision",
+                        values[output], fmt::join(point, ", "), precision));
+      }
       tables[output].push_back(round_to_grid(values[output], precision));
     }
     report_turn("sampling", tables[0].size(), static_cast<std::size_t>(points));

@@ -33,12 +33,15 @@ void check_graph_options(const GraphOptions& options, GraphProblem problem) {
     throw InputError(
         fmt::format("weights can have 0 to 52 binary places, not {}", options.fraction));
   }
-  if (!std::isfinite(options.max_weight) || options.max_weight <= 0 ||
-      grid_exponent(options.max_weight) < -options.fraction) {
-    throw InputError(fmt::format(
-        "the greatest weight must be a positive multiple of {}, not {}; for finer weights, give "
-        "them more binary places (--fraction)",
-        power_of_two(-options.fraction), options.max_weight));
+  if (!std::isfinite(options.max_weight) || options.max_weight <= 0) {
+    throw InputError(
+        fmt::format("the greatest weight must be positive, not {}", options.max_weight));
+  }
+  if (grid_exponent(options.max_weight) < -options.fraction) {
+    throw InputError(
+        fmt::format("the greatest weight must be a multiple of {}, not {}; for finer weights, give "
+                    "them more binary places (--fraction)",
+                    power_of_two(-options.fraction), options.max_weight));
   }
   const double edges = most_edges(options, problem);
   const double greatest_sum = options.max_weight * (options.missing ? edges : 1) *

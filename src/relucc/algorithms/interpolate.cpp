@@ -80,6 +80,20 @@ Type axis_type(const GridSamples& samples, std::size_t axis, int precision) {
              : Type::num(low, high, precision);
 }
 
+// Far from its sample, a bump sums a slope for each axis, which rises by 4 halves a grid step.
+void check_slopes(const std::vector<Type>& axes, int precision) {
+  double halves = 0;
+  for (const Type& axis : axes) {
+    halves += std::ldexp(axis.range().high - axis.range().low, precision + 2);
+  }
+  if (halves > power_of_two(53)) {
+    throw InputError(
+        fmt::format("interpolating these samples at precision {} needs more than the 53 bits of "
+                    "float64; lower the precision",
+                    precision));
+  }
+}
+
 class Bumps {
  public:
   Bumps(CircuitBuilder& builder, std::vector<Wire> inputs, int precision)
@@ -126,10 +140,17 @@ Circuit interpolate(const SampleTable& samples, int precision) {
   check_budget("interpolating these samples", 2 * static_cast<double>(samples.values.size()));
   const GridSamples rounded = round_samples(samples, precision);
 
+  std::vector<Type> axes;
+  axes.reserve(samples.inputs.size());
+  for (std::size_t axis = 0; axis < samples.inputs.size(); ++axis) {
+    axes.push_back(axis_type(rounded, axis, precision));
+  }
+  check_slopes(axes, precision);
+
   CircuitBuilder builder;
-  std::vector<Wire> inputs(samples.inputs.size());
+  std::vector<Wire> inputs(axes.size());
   for (std::size_t axis = 0; axis < inputs.size(); ++axis) {
-    inputs[axis] = builder.input(samples.inputs[axis], axis_type(rounded, axis, precision));
+    inputs[axis] = builder.input(samples.inputs[axis], axes[axis]);
   }
   Bumps bumps(builder, std::move(inputs), precision);
   std::vector<Wire> hits;

@@ -10,6 +10,7 @@
 #include "relucc/algorithms/ports.hpp"
 #include "relucc/algorithms/sequences.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 
 namespace relucc {
 namespace {
@@ -60,9 +61,9 @@ Circuit knapsack(const KnapsackOptions& options) {
   }
   const auto items = static_cast<double>(options.items);
   const double cells = static_cast<double>(options.capacity) + 1;
-  check_budget(
-      fmt::format("a knapsack of {} items and capacity {}", options.items, options.capacity),
-      items * (cells + 2) * static_cast<double>(std::bit_width(max_weight) + 2));
+  check_budget(fmt::format("a knapsack of {} and capacity {}", counted(options.items, "item"),
+                           options.capacity),
+               items * (cells + 2) * static_cast<double>(std::bit_width(max_weight) + 2));
   if (items * static_cast<double>(options.max_value) * cells > power_of_two(52)) {
     throw InputError(fmt::format("sums of values up to {} need more than the 53 bits of float64",
                                  options.max_value));
