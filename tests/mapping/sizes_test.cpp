@@ -48,7 +48,7 @@ TEST(MappedSize, AParityIsFolded) {
 TEST(MappedSize, AnAdderTakesTwoNeuronsABit) {
   EXPECT_EQ(checked_counts(adder(32)).neurons, 63);
   const Counts shallow = checked_counts(adder(32), for_depth);
-  EXPECT_EQ(shallow.neurons, 63);
+  EXPECT_EQ(shallow.neurons, 66);
   EXPECT_EQ(shallow.depth, 3);
   EXPECT_EQ(
       checked_counts(adder(32), {.optimize = Optimize::depth, .format = NumberFormat::int8}).depth,

@@ -114,7 +114,9 @@ LooseRun loose_run(const Cell& cell) {
   while (first == 1 || (first > 1 && pins[first - 1].tag == pins[first].tag)) {
     --first;
   }
-  return {first, end, pins[end - 1].tag == or_link};
+  // After many pins the run weighs so much that a loose value would not fit the format.
+  constexpr std::size_t latest_start = 6;
+  return first > latest_start ? LooseRun{} : LooseRun{first, end, pins[end - 1].tag == or_link};
 }
 
 Price chain_price(const Margin& margin, std::size_t pins, bool flat) {

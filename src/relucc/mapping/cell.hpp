@@ -22,6 +22,9 @@ enum class Shape : std::uint8_t {
 /// The most pins of a sum, or of a parity that may be flat. Either is exact in every format.
 inline constexpr std::size_t widest_parity = 16;
 
+/// The most pins of a chain, until widen_cells.
+inline constexpr std::size_t widest_chain = 64;
+
 /// How a pin joins a chain, which starts as true.
 enum Link : std::int32_t {  // NOLINT(performance-enum-size): it shares a field with weights
   and_link,

@@ -111,12 +111,11 @@ void Cover::retime(Node node) {
   }
 }
 
-void Cover::fix_depth(double stretch) {
+void Cover::fix_depth() {
   const std::uint32_t deepest = depth();
   root_deadlines_.clear();
   for (const Literal root : roots_) {
-    root_deadlines_.push_back(
-        static_cast<std::uint32_t>(stretch * (hurry_every_root_ ? layer(root.node()) : deepest)));
+    root_deadlines_.push_back(hurry_every_root_ ? layer(root.node()) : deepest);
   }
 }
 

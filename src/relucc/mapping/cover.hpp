@@ -58,8 +58,8 @@ class Cover {
   void recount();
   void retime(Node node);
 
-  /// From now on the roots are due when they are ready now, or `stretch` times as late.
-  void fix_depth(double stretch);
+  /// From now on the roots are due when they are ready now.
+  void fix_depth();
   void plan_deadlines();
   /// Brings forward the deadlines of whatever a node now reads.
   void press_deadlines(Node node);

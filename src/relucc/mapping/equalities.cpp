@@ -13,7 +13,7 @@ class EqualityFinder {
         readers_(count_readers(logic)),
         is_inner_(graph_->size()),
         // A comparison of k bits spans 2^(k + 1) values.
-        block_(std::bit_width(static_cast<std::uint64_t>(settings.heaviest_chain)) - 2),
+        block_(std::bit_width(static_cast<std::uint64_t>(settings.capacity)) - 2),
         rebuilder_(logic) {}
 
   Logic run() && {

@@ -86,7 +86,7 @@ class Resubstitution {
   // Between cells of equal cost, the one that reads popular signals wins. Readers then drift away
   // from the others, until one has none left and its neurons go.
   [[nodiscard]] float spread(const Cell& cell) const {
-    static const float weight = knob("SPREAD", 0.2);
+    constexpr float weight = 0.2F;
     float total = 0;
     for (const Pin& pin : cell.pins) {
       total += share(pin.literal.node());
@@ -111,7 +111,7 @@ class Resubstitution {
 
   // An integer sum is also a sum modulo 2, which is quick to rule out, and shows its odd weights.
   void search_span(std::span<const Signal> signals) {
-    static const std::size_t most_columns = knob("COLS", 24);
+    constexpr std::size_t most_columns = 24;
     if (!span_.find_parity(window_.samples(root_), signals, found_)) {
       return;
     }
@@ -151,8 +151,8 @@ class Resubstitution {
   }
 
   void search_without_rare_pins(const Cell& current) {
-    static const std::size_t most_tries = knob("TRIES", 3);
-    static const std::uint32_t rare = knob("RARE", 2);
+    constexpr std::size_t most_tries = 3;
+    constexpr std::uint32_t rare = 2;
     std::size_t tries = 0;
     for (const Pin& pin : current.pins) {
       const Node shunned = pin.literal.node();
@@ -192,11 +192,11 @@ class Resubstitution {
     if (cell.shape != Shape::chain) {
       return cell.pins.size() <= widest_parity;
     }
-    if (cell.pins.empty() || cell.pins.size() > settings_->widest_chain) {
+    if (cell.pins.empty() || cell.pins.size() > widest_chain) {
       return false;
     }
     const Margin margin = margin_of(cell.pins);
-    return margin.up + margin.down <= settings_->heaviest_chain;
+    return margin.up + margin.down <= settings_->capacity;
   }
 
   Cover* cover_;

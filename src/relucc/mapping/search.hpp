@@ -53,7 +53,6 @@ class CellSearch {
   std::vector<Option> taken_;
   Set on_;
   Set off_;
-  Set spare_;
   Cell cell_;
 };
 

@@ -11,6 +11,10 @@
 namespace relucc::mapping {
 namespace {
 
+constexpr std::size_t cuts_kept = 8;
+/// In neurons. Larger tables save few layers, and copies of them soon make up most of a network.
+constexpr unsigned largest_table = 5;
+
 enum class Aim : std::uint8_t { layers, flow, area };
 
 struct RankedCut : Cut {
@@ -89,13 +93,10 @@ class Selector {
   Cover run() && {
     if (settings_->shallow) {
       pass(Aim::layers);
-      cover_.fix_depth(settings_->stretch);
+      cover_.fix_depth();
     }
-    for (int i = 0; i < knob("FLOWS", 2); ++i) {
-      pass(Aim::flow);
-    }
-    for (int i = 0; i < knob("AREAS", 2); ++i) {
-      pass(Aim::area);
+    for (const Aim aim : {Aim::flow, Aim::flow, Aim::area, Aim::area}) {
+      pass(aim);
     }
     return std::move(cover_);
   }
@@ -145,7 +146,7 @@ class Selector {
 
   void find_small_cuts(const Frontier<NodeCuts>& frontier, std::vector<RankedCut>& cuts) {
     const Operation operation = graph_->operation(node_);
-    const std::size_t most = operation == Operation::majority ? 4 : settings_->cuts_kept + 1;
+    const std::size_t most = operation == Operation::majority ? 4 : cuts_kept + 1;
     free_forms_.clear();
     bool is_affine = operation == Operation::majority;  // so far as it needs no more looking
     for_each_cut(
@@ -176,7 +177,7 @@ class Selector {
     }
     const bool is_late = load.layer >= cover_.deadline(node_);
     RankedCut ranked{cut, {aim_ == Aim::layers || is_late ? load.layer : 0, load.cost}};
-    const bool is_full = cuts.size() > settings_->cuts_kept;
+    const bool is_full = cuts.size() > cuts_kept;
     const bool is_sum = note_adder_sum(cut);
     if (!is_sum && is_full && cuts.back().rank <= ranked.rank) {
       return;
@@ -188,7 +189,7 @@ class Selector {
     cuts.insert(
         std::ranges::upper_bound(cuts.begin() + 1, cuts.end(), ranked.rank, {}, &RankedCut::rank),
         ranked);
-    cuts.resize(std::min(cuts.size(), settings_->cuts_kept + 1));
+    cuts.resize(std::min(cuts.size(), cuts_kept + 1));
   }
 
   // For bits: a xor b = a + b - 2 and(a, b), and a xor b xor c = a + b + c - 2 majority(a, b, c).
@@ -287,8 +288,7 @@ class Selector {
   }
 
   void consider(const Cell& cell) {
-    static const unsigned maxn = knob("MAXN", 100);
-    if (cell.shape == Shape::table && cell.price.neurons > maxn) {
+    if (cell.shape == Shape::table && cell.price.neurons > largest_table) {
       return;
     }
     const std::uint32_t layer = cover_.layer_of(cell);

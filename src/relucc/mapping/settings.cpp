@@ -5,19 +5,18 @@
 namespace relucc::mapping {
 
 Settings settings_for(const LowerOptions& options, std::size_t nodes) {
-  const FormatTraits& format = traits(options.format);
-  Settings settings;
-  settings.shallow = options.shallow;
-  settings.stretch = knob("STRETCH", 1);
-  settings.capacity = std::int64_t{1} << std::min(format.precision, 24);
-  settings.heaviest_chain = std::min<std::int64_t>(settings.capacity, knob("HEAVY", 4096));
-  settings.remappings = knob("LOOPS", std::min<std::size_t>(6, 150'000 / nodes));
-  settings.widest_chain = knob("WIDE", 64);
-  settings.cut_leaves = knob("K", options.shallow ? 6 : 4);
-  settings.cuts_kept = knob("C", 8);
-  settings.window_leaves = knob("WL", nodes < 20000 ? 10 : 8);
-  settings.window_signals = knob("WS", nodes < 20000 ? 100 : 50);
-  return settings;
+  // Keeping within int16 in a wider format too lets the runtime use its narrow lanes.
+  const int precision =
+      std::min(traits(options.format).precision, traits(NumberFormat::int16).precision);
+  const std::int64_t capacity = std::int64_t{1} << precision;
+  const std::size_t spare_nodes = options.shallow ? 40'000 : 150'000;
+  const bool is_small = nodes < 20'000;
+  return {.shallow = options.shallow,
+          .capacity = capacity,
+          .remappings = static_cast<unsigned>(std::min<std::size_t>(6, spare_nodes / nodes)),
+          .cut_leaves = options.shallow ? 6U : 4U,
+          .window_leaves = is_small ? 10U : 8U,
+          .window_signals = is_small ? 100U : 50U};
 }
 
 }  // namespace relucc::mapping

@@ -8,7 +8,6 @@
 #include <unordered_map>
 
 #include "relucc/core/progress.hpp"
-#include "relucc/mapping/settings.hpp"
 
 namespace relucc::mapping {
 namespace {
@@ -144,6 +143,7 @@ class Referee {
 
   bool finds_equal(const Graph& graph, Literal a, Literal b) {
     constexpr std::int64_t solver_start = 50;
+    constexpr std::int64_t reward = 4'000;
     for (const std::int64_t gates : {40, 1000}) {
       if (budget_ < gates + solver_start) {
         return false;
@@ -152,7 +152,7 @@ class Referee {
       const bool holds = proof.holds(a, b, static_cast<std::size_t>(gates));
       budget_ -= proof.size() + solver_start;
       if (holds) {
-        budget_ += knob("REFUND", 4000);
+        budget_ += reward;
         return true;
       }
     }
@@ -160,7 +160,7 @@ class Referee {
   }
 
  private:
-  std::int64_t budget_ = knob("BUDGET", 50000);  // in gates given to the solver
+  std::int64_t budget_ = 50'000;  // in gates given to the solver
 };
 
 /// The gates so far that have one fingerprint.

@@ -95,7 +95,7 @@ void WideCutFinder::find_chains(Operation operation, WideCuts& cuts) {
 
 void WideCutFinder::offer(Join join, std::size_t pins) {
   const std::int64_t span = join.margin.up + join.margin.down;
-  if (span > settings_->heaviest_chain || pins > settings_->widest_chain) {
+  if (span > settings_->capacity || pins > widest_chain) {
     return;
   }
   const auto keep = [&](ChainSort sort) {
