@@ -1,7 +1,6 @@
 #include "relucc/passes/amend.hpp"
 
 #include <optional>
-#include <utility>
 
 #include "relucc/core/progress.hpp"
 
@@ -63,20 +62,26 @@ bool sort_steps(EditableNetwork& network, const Extras& extras) {
   }
   while (!pending.empty()) {
     const std::uint32_t step = pending.back();
-    const Affine form = steps.form.form(step) + extras[step].value_or(0);
-    if (states[step] != State::waiting) {
-      if (std::exchange(states[step], State::placed) == State::open) {
-        rewriter.copy(step, form);
-      }
+    if (states[step] == State::placed) {
       pending.pop_back();
       continue;
+    }
+    Affine form = steps.form.form(step);
+    if (const std::optional<Affine>& extra = extras[step]; extra && !extra->is_constant()) {
+      form += *extra;
     }
     states[step] = State::open;
     for (const Term& term : form.terms()) {
       if (states[term.source] == State::open) {
         return false;
       }
-      pending.push_back(term.source);
+      if (states[term.source] == State::waiting) {
+        pending.push_back(term.source);
+      }
+    }
+    if (pending.back() == step) {
+      rewriter.copy(step, form);
+      states[step] = State::placed;
     }
   }
   rewriter.finish();
