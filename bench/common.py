@@ -80,7 +80,7 @@ def measure(*command: Argument, check: bool = True) -> Measurement:
 
 
 def fastest(*command: Argument, runs: int = 3) -> Measurement:
-    return min((measure(*command) for _ in range(runs)), key=lambda run: run.seconds)
+    return min((measure(*command) for _ in range(runs)), key=lambda run: run.cpu_seconds)
 
 
 def stats(build: Path, network: Path) -> dict[str, Any]:

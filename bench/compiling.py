@@ -39,9 +39,9 @@ def main() -> None:
             return fastest(program(build), "compile", source, *options, runs=runs)
 
         hyp = corpus() / "epfl" / "hyp.aig"
-        ours = compile_plainly(hyp, 9).seconds
+        ours = compile_plainly(hyp, 9).cpu_seconds
         script = f'read "{hyp}"; strash; write "{folder / "hyp.aig"}"'
-        theirs = fastest(abc(), "-q", script, runs=9).seconds
+        theirs = fastest(abc(), "-q", script, runs=9).cpu_seconds
         print_table(
             ["Circuit", "relucc", "ABC", "Ratio"],
             [["hyp", f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}"]],
@@ -56,7 +56,7 @@ def main() -> None:
         [
             [label, f"{a:.2f} {unit}", f"{b:.2f} {unit}", f"{b / a:.1f}"]
             for label, a, b, unit in (
-                ("Time", small.seconds, large.seconds, "s"),
+                ("CPU time", small.cpu_seconds, large.cpu_seconds, "s"),
                 ("Peak memory", small.peak_bytes / 1e9, large.peak_bytes / 1e9, "GB"),
             )
         ],

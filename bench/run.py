@@ -37,7 +37,7 @@ def main() -> int:
     failed = []
     for section in arguments.sections or sections():
         print(f"## {section}\n", flush=True)
-        command = [sys.executable, FOLDER / f"{section}.py", "--build", arguments.build]
+        command = [sys.executable, str(FOLDER / f"{section}.py"), "--build", str(arguments.build)]
         if subprocess.run(command, check=False).returncode != 0:
             failed.append(section)
     if failed:

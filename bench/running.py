@@ -14,7 +14,7 @@ import numpy as np
 from common import ROOT, argument_parser, corpus, measure, print_table, program, stats
 
 CIRCUITS = ("sin", "multiplier", "mem_ctrl", "div")
-SAMPLES = 8192
+SAMPLES = 16384
 # Column, module, number format: None for the one that the runtime uses.
 PEERS = (
     ("SciPy", "scipy", "float32"),
@@ -89,7 +89,7 @@ def main() -> None:
         "relucc / PyTorch": lambda r: r.lead_over("PyTorch"),
         "relucc / ONNX Runtime": lambda r: r.lead_over("ONNX Runtime"),
         "relucc / SciPy, same lanes": lambda r: r.lead_over("SciPy, same lanes"),
-        "2 threads / 1 thread": lambda r: r.ours["two"] / r.ours["one"],
+        "2 threads / 1 thread": lambda r: r.ours["gain"],
         "Ceiling / relucc": lambda r: r.ours["ceiling"] / r.ours["one_by_cpu"],
     }
     print_table(

@@ -1,5 +1,5 @@
 // throughput NET [AIG]: prints, as JSON, the samples a second at which the runtime evaluates a
-// network on bits, on one thread and on two, and at which its source is simulated bit-parallel.
+// network on bits, what a second thread gains, and the rate of simulating its source bit-parallel.
 
 #include <fmt/core.h>
 
@@ -198,24 +198,44 @@ double samples_a_second(std::size_t samples, double (*clock)(), const std::funct
   return best;
 }
 
-void report(const std::vector<std::string>& files) {
-  constexpr std::size_t samples = 1 << 15;
-  const relucc::Evaluator evaluator(relucc::load_network(files[0]));
-  std::vector<std::uint8_t> inputs(samples * evaluator.input_columns());
-  std::vector<std::uint8_t> outputs(samples * evaluator.output_columns());
-  std::ranges::generate(inputs, [random = std::mt19937(1)]() mutable { return random() % 2; });
-  const auto rate = [&](std::size_t threads, double (*clock)()) {
+/// A batch of random bits, with room for its outputs.
+struct Workload {
+  Workload(const relucc::Evaluator& evaluator, std::size_t count)
+      : samples(count),
+        inputs(count * evaluator.input_columns()),
+        outputs(count * evaluator.output_columns()) {
+    std::ranges::generate(inputs, [random = std::mt19937(1)]() mutable { return random() % 2; });
+  }
+
+  double rate(const relucc::Evaluator& evaluator, std::size_t threads, double (*clock)()) {
     return samples_a_second(samples, clock, [&] {
       evaluator.run(relucc::row_major(inputs, samples), outputs, {.threads = threads});
     });
-  };
+  }
+
+  std::size_t samples;
+  std::vector<std::uint8_t> inputs;
+  std::vector<std::uint8_t> outputs;
+};
+
+/// On a batch of 50 ms, beside which starting a thread is nothing.
+double gain_from_two_threads(const relucc::Evaluator& evaluator, double rate) {
+  Workload work(evaluator, static_cast<std::size_t>(std::clamp(0.05 * rate, 1e4, 1e6)));
+  return work.rate(evaluator, 2, wall_clock) / work.rate(evaluator, 1, wall_clock);
+}
+
+void report(const std::vector<std::string>& files) {
+  constexpr std::size_t samples = 1 << 15;
+  const relucc::Evaluator evaluator(relucc::load_network(files[0]));
+  Workload work(evaluator, samples);
+  const double rate = work.rate(evaluator, 1, cpu_clock);
   std::string fields = fmt::format(
-      R"("target": "{}", "lanes": "{}", "one_by_cpu": {:.0f}, "one": {:.0f}, "two": {:.0f})",
-      relucc::best_kernels().target, to_string(evaluator.lanes()), rate(1, cpu_clock),
-      rate(1, wall_clock), rate(2, wall_clock));
+      R"("target": "{}", "lanes": "{}", "one_by_cpu": {:.0f}, "one": {:.0f}, "gain": {:.3f})",
+      relucc::best_kernels().target, to_string(evaluator.lanes()), rate,
+      work.rate(evaluator, 1, wall_clock), gain_from_two_threads(evaluator, rate));
   if (files.size() == 2) {
     BitParallel simulator(relucc::read_circuit(files[1]));
-    if (!simulator.agrees(inputs, outputs)) {
+    if (!simulator.agrees(work.inputs, work.outputs)) {
       throw relucc::InputError("the network and the source differ");
     }
     const double ceiling = samples_a_second(samples, cpu_clock, [&] {

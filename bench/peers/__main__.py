@@ -206,7 +206,7 @@ def best_rate(
     for_batch: Callable[[int], Evaluate], inputs: Array, outputs: Array
 ) -> tuple[float, int]:
     """Samples a second of CPU time, and the batch size, which grows until the rate has fallen."""
-    best, batch = (0.0, 0), 128
+    best, batch = (0.0, 0), 32
     while batch <= len(inputs):
         evaluate = for_batch(batch)
         # The first run also pays for fresh memory.

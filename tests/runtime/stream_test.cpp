@@ -30,7 +30,7 @@ std::string streamed(const Network& network, std::string_view input,
                      BatchFormat format = BatchFormat::csv, const RunOptions& options = {}) {
   const Scratch scratch;
   const std::string output = scratch.write("out", "earlier");
-  const std::string error = error_of([&] {
+  std::string error = error_of([&] {
     const auto reader = open_batch(scratch.write("in", input), network, options.inputs);
     stream_to_file(network, *reader, output, {.format = format, .run = options, .chunk_bytes = 50});
   });

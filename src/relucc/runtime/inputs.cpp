@@ -141,7 +141,7 @@ void InputRules::read(const Batch& batch, std::size_t sample, InputHandling hand
                       std::span<double> values) const {
   const std::optional<InexactCell> inexact = read_elements(batch, sample, values);
   if (inexact && handling == InputHandling::checked &&
-      !(restores_ && batch.element == Element::long_double)) {
+      (!restores_ || batch.element != Element::long_double)) {
     refuse(sample, inexact->column, fmt::format("{:.21g}", inexact->value), true);
   }
   for (std::size_t column = 0; column < values.size(); ++column) {
