@@ -1,5 +1,6 @@
 """Times `verify --prove` on the corpus, beside ABC's `cec` on the lifted circuit, and on types."""
 
+import signal
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,6 @@ MODES = ("none", "size", "depth")
 STEPS = 8
 NETLISTS = (".aig", ".blif", ".bench", ".txt", ".pla", ".truth", ".cnf", ".qdimacs")
 SMALL_BYTES = 20_000
-OUT_OF_TIME = 124  # the status of `timeout`
 
 TYPED = {
     "`add` on `bits<64>`": ("bits<64>", "ab", ["y = add a b"]),
@@ -55,7 +55,7 @@ def is_sequential(source: Path) -> bool:
 class Runner:
     relucc: Path
     folder: Path
-    abc_seconds: float
+    abc_seconds: int
 
     @property
     def network(self) -> Path:
@@ -88,8 +88,8 @@ class Runner:
         lifted = self.folder / "lifted.aig"
         measure(self.relucc, "lift", self.network, "-o", lifted)
         script = f"cec -n {reference} {lifted}"
-        run = measure("timeout", str(self.abc_seconds), abc(), "-c", script, check=False)
-        if run.status == OUT_OF_TIME or "undecided" in run.output.lower():
+        run = measure("prlimit", f"--cpu={self.abc_seconds}", abc(), "-c", script, check=False)
+        if run.status in (-signal.SIGKILL, -signal.SIGXCPU) or "undecided" in run.output.lower():
             return None
         if "Networks are equivalent" not in run.output:
             sys.exit(f"ABC does not agree:\n{run.output}")
@@ -143,12 +143,12 @@ def typed_rows(runner: Runner) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--abc-seconds", type=float, default=5, help="the limit on each `cec`")
+    parser.add_argument("--abc-seconds", type=int, default=2, help="CPU time for each `cec`")
     parser.add_argument("--quick", action="store_true", help="leave out the large netlists")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(program(arguments.build), Path(folder), arguments.abc_seconds)
-        print(f"CPU seconds. A dash is a `cec` with no answer after {runner.abc_seconds:g} s.\n")
+        print(f"CPU seconds. A dash is a `cec` with no answer after {runner.abc_seconds} s.\n")
         header = ["netlist", *MODES, *(f"`cec`, {mode}" for mode in MODES)]
         print_table(header, corpus_rows(runner, arguments.quick))
         print_table(["typed circuit", *MODES, "size, `mlp`"], typed_rows(runner))

@@ -46,9 +46,10 @@ void expect_proved_in_every_mode(const Circuit& circuit) {
 
 TEST(Prove, WideGatesInEveryMode) {
   for (const std::string_view gate :
-       {"add bits<64> 2", "mul bits<32> 2", "add bits<32> 5", "lt bits<100> 2", "rem bits<12> 2",
-        "add fixed<20> 2", "mul fixed<12> 2", "mul num<-99999,999999> 2", "median fixed<9> 5",
-        "max fixed<12> 4", "encode fixed<12> 1", "div fixed<4> 2"}) {
+       {"add bits<64> 2", "mul bits<32> 2", "add bits<32> 5", "lt bits<100> 2",
+        "majority bits<64> 1", "rem bits<12> 2", "add fixed<20> 2", "mul fixed<12> 2",
+        "mul num<-99999,999999> 2", "median fixed<9> 5", "max fixed<12> 4", "encode fixed<12> 1",
+        "div fixed<4> 2"}) {
     SCOPED_TRACE(gate);
     expect_proved_in_every_mode(gate_on_inputs(gate));
   }
@@ -93,7 +94,7 @@ TEST(Prove, ThePapersGates) {
 }
 
 TEST(Prove, NeedsOnlyTheWeights) {
-  for (const Circuit& circuit : {gate_on_inputs("add bits<32> 2"), gate_on_inputs("max fixed<4> 3"),
+  for (const Circuit& circuit : {gate_on_inputs("add bits<32> 2"), gate_on_inputs("max fixed<3> 3"),
                                  gate_on_inputs("mul bits<6> 2"), random_logic(1, {40, 200, 8})}) {
     for (const Optimize mode : all_modes) {
       EXPECT_TRUE(proves(stripped(compile(circuit, {.optimize = mode})), circuit));

@@ -51,10 +51,14 @@ std::string write_aiger(const Graph& graph, std::span<const Literal> outputs,
   for (const std::uint32_t gate : graph.cone(outputs)) {
     const Literal a = rename(graph.operands(gate)[0]);
     const Literal b = rename(graph.operands(gate)[1]);
-    renamed[gate] = put_and(a, b);
-    if (graph.kind(gate) == NodeKind::parity) {
-      renamed[gate] = put_and(~renamed[gate], ~put_and(~a, ~b));
+    if (graph.kind(gate) == NodeKind::conjunction) {
+      renamed[gate] = put_and(a, b);
+      continue;
     }
+    // A checker is far quicker where it finds the very ANDs that it makes of the source's XOR.
+    const Literal c = b ^ graph.began_negated(gate);
+    const Literal first = put_and(a, ~c);
+    renamed[gate] = put_and(~first, ~put_and(~a, c)) ^ !graph.began_negated(gate);
   }
 
   const std::size_t inputs = graph.inputs().size();

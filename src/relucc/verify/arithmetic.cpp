@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -27,6 +28,7 @@ void for_each_digit(double value, const Visit& visit) {
 struct Inequality {
   std::vector<std::pair<std::int64_t, Literal>> terms;
   std::int64_t bound = 0;
+  std::int64_t total = 0;  // of the weights
 };
 
 /// sum ≥ 0 in whole numbers, if they fit.
@@ -45,10 +47,45 @@ std::optional<Inequality> in_integers(const Sum& sum, int exponent) {
     }
     if (literal != always) {
       inequality.terms.emplace_back(std::abs(whole), literal ^ (whole < 0));
+      inequality.total += std::abs(whole);
     }
   }
   std::ranges::sort(inequality.terms, std::greater());
   return inequality;
+}
+
+/// Gives the ways of writing one threshold the same terms, so that they become the same gates.
+/// Returns whether it now says the opposite.
+bool normalize(Inequality& inequality) {
+  std::int64_t divisor = 0;
+  for (const auto& [weight, literal] : inequality.terms) {
+    divisor = std::gcd(divisor, weight);
+  }
+  const bool complement = inequality.terms[0].second.negated();
+  inequality.total /= divisor;
+  for (auto& [weight, literal] : inequality.terms) {
+    weight /= divisor;
+    literal = literal ^ complement;
+  }
+  const std::int64_t bound = (inequality.bound + divisor - 1) / divisor;
+  inequality.bound = complement ? inequality.total - bound + 1 : bound;
+  return complement;
+}
+
+/// The top bit of the sum, once a constant has made the bound a power of two.
+Literal by_adding(Graph& graph, const Inequality& inequality) {
+  const auto total = static_cast<std::uint64_t>(inequality.total);
+  std::vector<Bits> columns(static_cast<std::size_t>(std::bit_width(total)) + 1);
+  const auto add = [&](std::uint64_t weight, Literal literal) {
+    for (; weight != 0; weight &= weight - 1) {
+      columns[static_cast<std::size_t>(std::countr_zero(weight))].push_back(literal);
+    }
+  };
+  for (const auto& [weight, literal] : inequality.terms) {
+    add(static_cast<std::uint64_t>(weight), literal);
+  }
+  add(std::bit_ceil(total + 1) - static_cast<std::uint64_t>(inequality.bound), always);
+  return add_columns(graph, std::move(columns)).back();
 }
 
 /// A decision diagram, if it is about as small as an adder. For a wide AND, a comparison or a carry
@@ -279,12 +316,16 @@ Literal at_least(Graph& graph, Sum sum, double bound) {
   if (range.low >= 0 || range.high < 0) {
     return never ^ (range.low >= 0);
   }
-  if (const auto inequality = in_integers(sum, range.exponent)) {
-    if (const auto literal = decision_diagram(graph, *inequality)) {
-      return *literal;
-    }
+  std::optional<Inequality> inequality = in_integers(sum, range.exponent);
+  if (!inequality) {
+    return ~to_bits(graph, sum, range).back();
   }
-  return ~to_bits(graph, sum, range).back();
+  if (inequality->bound <= 0 || inequality->bound > inequality->total) {
+    return never ^ (inequality->bound <= 0);
+  }
+  const bool complement = normalize(*inequality);
+  const std::optional<Literal> diagram = decision_diagram(graph, *inequality);
+  return (diagram ? *diagram : by_adding(graph, *inequality)) ^ complement;
 }
 
 Literal at_most(Graph& graph, const Sum& sum, double bound) {
@@ -317,7 +358,7 @@ Literal from_table(Graph& graph, std::span<const Literal> variables,
     layer.push_back(never ^ entry);
   }
   // A variable that always flips the value is kept as an XOR on top, where it can be cancelled.
-  Literal flips = never;
+  Literal flips = layer[0];
   for (const Literal variable : variables) {
     const std::size_t half = layer.size() / 2;
     bool always_flips = true;
@@ -330,7 +371,7 @@ Literal from_table(Graph& graph, std::span<const Literal> variables,
     }
     layer.resize(half);
   }
-  return graph.differ(layer[0], flips);
+  return graph.differ(layer[0] ^ table[0], flips);
 }
 
 }  // namespace relucc::verification

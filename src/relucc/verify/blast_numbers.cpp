@@ -193,10 +193,14 @@ class NumberLogic {
 
   Sum quotient(const Signed& dividend, const Signed& divisor) {
     const Signed a = regridded(dividend, 2 * range_.exponent);
-    const Signed b = regridded(divisor, range_.exponent);
+    Signed b = regridded(divisor, range_.exponent);
+    // One step stands in for zero, so that what remains is always less than the divisor.
+    const Literal is_zero = ~graph_.any(b.size);
+    b.size.resize(std::max<std::size_t>(b.size.size(), 1));
+    b.size[0] = graph_.either(b.size[0], is_zero);
     const Signed result{graph_.differ(a.negative, b.negative),
                         divide_words(graph_, a.size, b.size).quotient, range_.exponent};
-    return choose(graph_.any(b.size), {}, saturated(joined(result)));
+    return choose(~is_zero, {}, saturated(joined(result)));
   }
 
   Sum extreme() {

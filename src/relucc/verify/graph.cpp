@@ -27,7 +27,7 @@ Literal Graph::both(Literal a, Literal b) {
     return b;
   }
   // not (x and y) and not (not x and not y) is how a netlist of ANDs spells x xor y.
-  if (a.negated() && b.negated() && kind(a.node()) == NodeKind::conjunction &&
+  if (finds_parities_ && a.negated() && b.negated() && kind(a.node()) == NodeKind::conjunction &&
       kind(b.node()) == NodeKind::conjunction) {
     const auto [x, y] = operands(a.node());
     const auto [u, v] = operands(b.node());
@@ -47,7 +47,12 @@ Literal Graph::differ(Literal a, Literal b) {
   if (low == high) {
     return never ^ negate;
   }
-  return (low == never ? high : find_or_append(NodeKind::parity, low, high)) ^ negate;
+  const std::size_t before = size();
+  const Literal result = low == never ? high : find_or_append(NodeKind::parity, low, high);
+  if (size() > before) {
+    began_negated_.back() = negate;
+  }
+  return result ^ negate;
 }
 
 Literal Graph::select(Literal selector, Literal a, Literal b) {
@@ -111,6 +116,7 @@ Literal Graph::append(NodeKind kind, Literal a, Literal b) {
   }
   stand_ins_.push_back(Literal::of(static_cast<std::uint32_t>(size())));
   kinds_.push_back(kind);
+  began_negated_.push_back(false);
   operands_.push_back({a, b});
   return stand_ins_.back();
 }

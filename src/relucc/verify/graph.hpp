@@ -39,6 +39,9 @@ class Graph {
   /// Growing counts against the deadline, which must outlive the graph.
   explicit Graph(Deadline& deadline);
 
+  /// From now on, ANDs that spell an XOR stay as they are.
+  void keep_conjunctions() { finds_parities_ = false; }
+
   [[nodiscard]] Literal input();
   [[nodiscard]] Literal both(Literal a, Literal b);
   [[nodiscard]] Literal either(Literal a, Literal b) { return ~both(~a, ~b); }
@@ -66,6 +69,8 @@ class Graph {
   [[nodiscard]] std::array<Literal, 2> operands(std::uint32_t node) const {
     return {resolve(operands_[node][0]), resolve(operands_[node][1])};
   }
+  /// Whether an XOR was first asked for with just one operand negated.
+  [[nodiscard]] bool began_negated(std::uint32_t node) const { return began_negated_[node]; }
   [[nodiscard]] const std::vector<std::uint32_t>& inputs() const { return inputs_; }
   /// The gates that the roots depend on, ascending.
   [[nodiscard]] std::vector<std::uint32_t> cone(std::span<const Literal> roots) const;
@@ -81,6 +86,8 @@ class Graph {
   std::vector<Literal> stand_ins_;
   std::vector<std::uint32_t> inputs_;
   std::vector<std::uint32_t> table_;
+  std::vector<bool> began_negated_;
+  bool finds_parities_ = true;
 };
 
 /// Stirs a word so that every bit affects the low ones.

@@ -73,6 +73,7 @@ std::string lift_program(const Network& network, std::optional<Program> hints, b
   Analysis analysis(
       hinted ? std::move(*hints) : bare_program(network), deadline,
       [&](Graph& graph, std::uint32_t input) { return code_column(graph, inputs[input]); });
+  analysis.graph.keep_conjunctions();
   const std::size_t steps = analysis.facts.program.steps.size();
   for (std::uint32_t step = analysis.next(); step < steps; ++step) {
     deadline.set_progress("lifting", step, steps);
