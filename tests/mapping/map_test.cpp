@@ -1,9 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "mapping/mapped.hpp"
 #include "relucc/circuit/text.hpp"
@@ -13,6 +15,15 @@
 
 namespace relucc::testing {
 namespace {
+
+std::size_t unread_neurons(const Network& network) {
+  std::vector<bool> is_read(network.input_columns(), true);
+  is_read.resize(is_read.size() + network.neuron_count());
+  for (const std::uint32_t source : network.rows.source) {
+    is_read[source] = true;
+  }
+  return static_cast<std::size_t>(std::ranges::count(is_read, false));
+}
 
 class Mapping : public ::testing::TestWithParam<std::tuple<Optimize, NumberFormat>> {
  protected:
@@ -43,6 +54,7 @@ class Mapping : public ::testing::TestWithParam<std::tuple<Optimize, NumberForma
     const Network network = compile(circuit, {.optimize = goal(), .format = format()});
     ASSERT_TRUE(is_faithful(network, circuit)) << print_circuit(circuit);
     EXPECT_TRUE(is_exact_in(network, format()));
+    EXPECT_EQ(unread_neurons(network), 0);
     if (goal() == Optimize::size) {
       EXPECT_LE(network.neuron_count(), plain->neuron_count()) << print_circuit(circuit);
     } else if (is_on_bits(circuit)) {

@@ -354,7 +354,7 @@ class Assembler {
     if (!std::ranges::is_sorted(record.wires, {}, place_of)) {
       std::ranges::stable_sort(record.wires, {}, place_of);
     }
-    drop_unread_copies(network_);
+    (options_.keep_dead ? drop_unread_copies : drop_unread_neurons)(network_);
     drop_dead_steps(record, live_);
     record.wires.erase(std::ranges::unique(record.wires, {}, place_of).begin(), record.wires.end());
     network_.certified = true;

@@ -69,14 +69,12 @@ std::vector<bool> steps_to_keep(const Record& record, const std::vector<bool>& l
   return keep;
 }
 
-}  // namespace
-
-void drop_unread_copies(Network& network) {
+void drop_unread(Network& network, bool only_copies) {
   const std::size_t inputs = network.input_columns();
   const std::vector<Role>& roles = network.record.roles;
   std::vector<bool> keep(network.rows.size());
   for (std::size_t row = keep.size(); row-- > 0;) {
-    keep[row] = keep[row] || row >= roles.size() || roles[row] != Role::copy;
+    keep[row] = keep[row] || row >= roles.size() || (only_copies && roles[row] != Role::copy);
     if (!keep[row]) {
       continue;
     }
@@ -93,6 +91,12 @@ void drop_unread_copies(Network& network) {
     keep_marked(network.record.roles, keep);
   }
 }
+
+}  // namespace
+
+void drop_unread_copies(Network& network) { drop_unread(network, true); }
+
+void drop_unread_neurons(Network& network) { drop_unread(network, false); }
 
 void drop_dead_steps(Record& record, const std::vector<bool>& live) {
   if (std::find(live.begin(), live.end(), false) == live.end()) {
