@@ -96,7 +96,8 @@ TEST(MappedSize, AnOrOfDisjointSignalsIsFree) {
   const std::vector<Wire> x = aig.inputs(20);
   const Wire high = aig.both(x[0], x[1]);
   const Wire low = aig.both(aig.negated(x[0]), x[2]);
-  EXPECT_EQ(checked_counts(std::move(aig).finish({high, low, aig.either(high, low)})).neurons, 2);
+  const Wire either = aig.either(high, low);
+  EXPECT_EQ(checked_counts(std::move(aig).finish({high, low, either})).neurons, 2);
 }
 
 TEST(MappedSize, EqualSignalsOfDifferentStructureAreMerged) {

@@ -130,9 +130,9 @@ Circuit minterms(std::size_t inputs, const Values& values) {
   std::vector<Wire> products;
   for (std::uint64_t point = 0; point >> inputs == 0; ++point) {
     if (values(point) % 2 == 1) {
-      std::vector<Wire> factors;
+      std::vector<Wire> factors(inputs);
       for (std::size_t input = 0; input < inputs; ++input) {
-        factors.push_back(literals[input][(point >> input) & 1U]);
+        factors[input] = literals[input][(point >> input) & 1U];
       }
       products.push_back(builder.gate(GateKind::bit_and, factors));
     }

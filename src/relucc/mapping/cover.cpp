@@ -1,6 +1,7 @@
 #include "relucc/mapping/cover.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace relucc::mapping {
@@ -129,10 +130,10 @@ void Cover::plan_deadlines() {
     due = std::min(due, root_deadlines_[root]);
   }
   const std::vector<Node> nodes = order();
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    const Cell& cell = cells_[*node];
+  for (const Node node : std::views::reverse(nodes)) {
+    const Cell& cell = cells_[node];
     const std::uint32_t start =
-        deadlines_[*node] - std::min<std::uint32_t>(deadlines_[*node], cell.price.layers);
+        deadlines_[node] - std::min<std::uint32_t>(deadlines_[node], cell.price.layers);
     for (const Pin& pin : cell.pins) {
       deadlines_[pin.literal.node()] = std::min(deadlines_[pin.literal.node()], start);
     }

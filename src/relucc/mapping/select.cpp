@@ -30,7 +30,7 @@ struct NodeCuts {
 struct FreeForm {
   std::array<Pin, 4> pins;
   std::uint8_t size = 0;
-  std::int8_t bias = 0;
+  std::int32_t bias = 0;
 };
 
 /// The gate as a sum, if its first two fanins never take some pair of values.
@@ -46,7 +46,7 @@ std::optional<FreeForm> form_without_pair(Operation operation, std::span<const L
     const auto at = [&](bool a, bool b) {
       return static_cast<int>(apply(operation, a ? 1 : 0, b ? 1 : 0, 0));
     };
-    FreeForm form{.bias = static_cast<std::int8_t>(at(!x, !y))};
+    FreeForm form{.bias = at(!x, !y)};
     for (const Pin pin :
          {Pin{fanins[0] ^ !x, at(x, !y) - form.bias}, Pin{fanins[1] ^ !y, at(!x, y) - form.bias}}) {
       if (pin.tag != 0) {
@@ -210,7 +210,7 @@ class Selector {
         const int sign = invert ? -1 : 1;
         free_forms_.push_back({{{{*carry, -2 * sign}, {a, sign}, {b, sign}, {c, sign}}},
                                static_cast<std::uint8_t>(cut.size + 1),
-                               static_cast<std::int8_t>(invert)});
+                               invert ? 1 : 0});
       }
     }
     return free_forms_.size() > known;

@@ -13,7 +13,7 @@
 namespace relucc::mapping {
 namespace {
 
-/// The gates of a graph whose leaves are the builder's first wires. Gives each node's wire.
+/// Writes a graph of ANDs and XORs, whose leaves are the builder's first wires, as gates.
 class GateWriter {
  public:
   GateWriter(const Graph& graph, CircuitBuilder& builder) : builder_(&builder) {

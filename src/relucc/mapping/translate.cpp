@@ -113,9 +113,9 @@ std::optional<Literal> translate_test(GateKind kind, std::span<const Bits> opera
       });
   if ((kind == GateKind::eq || kind == GateKind::ne) &&
       (word.size() == 1 || (is_constant && word.size() <= widest_tree))) {
-    std::vector<Literal> agreements;
+    std::vector<Literal> agreements(word.size());
     for (std::size_t bit = 0; bit < word.size(); ++bit) {
-      agreements.push_back(!graph.make_xor(word[bit], operands[1][bit]));
+      agreements[bit] = !graph.make_xor(word[bit], operands[1][bit]);
     }
     return graph.make_tree(Operation::conjunction, std::move(agreements)) ^ (kind == GateKind::ne);
   }

@@ -129,8 +129,8 @@ void Window::add_side_signals() {
   // A second sweep finds the cells whose other pins came in during the first.
   for (std::size_t sweep = 0, known = 0; sweep < 3 && known < signals_.size(); ++sweep) {
     known = signals_.size();
-    for (std::size_t next = 0; next < signals_.size(); ++next) {
-      const std::span<const Node> readers = readers_[signals_[next]];
+    for (std::size_t next = 0; next < signals_.size();) {  // the list grows meanwhile
+      const std::span<const Node> readers = readers_[signals_[next++]];
       for (const Node reader : readers.first(std::min(readers.size(), settings_->window_signals))) {
         if (signals_.size() >= settings_->window_signals) {
           return;
