@@ -81,8 +81,8 @@ class Bench:
 
     def compile(self, source: Path, *options: str) -> float:
         """Gives the seconds of CPU time."""
-        command = (program(self.build), "compile", source, "-o", self.network, *options)
-        return measure(*command).cpu_seconds
+        relucc = program(self.build)
+        return measure(relucc, "compile", source, "-o", self.network, *options).cpu_seconds
 
     def counts(self, source: Path, mode: str) -> list[int]:
         """Of a network that is proved, and exact in float32."""

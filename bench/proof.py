@@ -138,7 +138,8 @@ def typed_rows(runner: Runner) -> Iterator[list[str]]:
         source.write_text("\n".join([*ports, *gates, "output y\n"]))
         yield [name, *(shown(runner.prove(source, words)) for words in options)]
     measure(runner.relucc, "generate", "apsp", "--vertices", 16, "-o", source)
-    yield ["shortest paths, 16 vertices", *(shown(runner.prove(source, words)) for words in options)]
+    seconds = [runner.prove(source, words) for words in options]
+    yield ["shortest paths, 16 vertices", *map(shown, seconds)]
 
 
 def main() -> None:
