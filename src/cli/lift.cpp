@@ -40,7 +40,8 @@ Command lift_command() {
       "Derive a Boolean circuit from a network's weights, for another tool to check",
       "Bits keep the order of the ports, least significant first. A fixed<q> becomes its "
       "magnitude\n"
-      "in 2q+1 bits and then its sign; a num becomes the count of steps above its lowest value.\n\n"
+      "in 2q+1 bits and then its sign; a num becomes the count of steps above its lowest value.\n"
+      "Exit status 3 means that the budget ran out.\n\n"
       "  relucc lift adder.safetensors -o lifted.aig\n"
       "  berkeley-abc -c 'cec -n adder.aig lifted.aig'",
       {network_option(),

@@ -92,6 +92,7 @@ void expect_blasted_as_interpreted(const Circuit& circuit, std::uint64_t seed) {
   }
   Blaster blaster(circuit, graph, inputs);
   std::vector<Blasted> wires;
+  wires.reserve(circuit.size());
   for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
     wires.push_back(blaster.value(wire_at(gate)));
   }
@@ -99,6 +100,7 @@ void expect_blasted_as_interpreted(const Circuit& circuit, std::uint64_t seed) {
   for (int sample = 0; sample < 24; ++sample) {
     const auto nodes = evaluate_graph(graph, assignment_of(random(), graph.inputs().size()));
     std::vector<double> values;
+    values.reserve(columns.size());
     for (const Sum& column : columns) {
       values.push_back(value_of(column, nodes));
     }

@@ -114,6 +114,37 @@ TEST(Prove, ASourceThatIsWrittenDifferently) {
   EXPECT_TRUE(proves(compile(gate_on_inputs("add bits<40> 2")), other));
 }
 
+TEST(Prove, OperandsInAnotherOrderWhereOrderDoesNotMatter) {
+  const auto verdict = [](std::string_view type, std::string_view ours, std::string_view theirs) {
+    const auto circuit = [&](std::string_view gate) {
+      return parse_circuit(fmt::format(
+          "input a : {0}\ninput b : {0}\ninput c : {0}\ny = {1}\noutput y", type, gate));
+    };
+    return prove(compile(circuit(ours)), circuit(theirs), {.test_first = false}).verdict;
+  };
+  EXPECT_EQ(verdict("bits<32>", "mul a b", "mul b a"), Verdict::proved);
+  EXPECT_EQ(verdict("fixed<12>", "mul a b", "mul b a"), Verdict::proved);
+  EXPECT_EQ(verdict("fixed<12>", "median a b c", "median c a b"), Verdict::proved);
+  EXPECT_EQ(verdict("bits<32>", "mul a b", "mul a c"), Verdict::refuted);
+  EXPECT_EQ(verdict("bits<32>", "sub a b", "sub b a"), Verdict::refuted);
+  EXPECT_EQ(verdict("fixed<3>", "add a b c", "add c b a"), Verdict::refuted);
+}
+
+TEST(Prove, FindsARareFaultFarFromTheOutputs) {
+  const Circuit circuit = shortest_paths({.vertices = 12, .max_weight = 10000});
+  std::string text = print_circuit(circuit);
+  const std::size_t first = text.find("d_1_2 = min");
+  text.insert(text.find('\n', first),
+              "\nrare = is_point w_0_1 w_0_2 w_0_3 w_0_4 3 7 11 13\nd_1_2 = mux rare least w_1_2");
+  const Circuit nearly = parse_circuit(text.replace(first, 5, "least"));
+  for (const ProveResult& result :
+       {prove(compile(circuit), nearly), prove(compile(nearly), circuit)}) {
+    ASSERT_EQ(result.verdict, Verdict::refuted);
+    EXPECT_THAT(std::span(result.counterexample->inputs).first(4),
+                ::testing::ElementsAre(3, 7, 11, 13));
+  }
+}
+
 TEST(Prove, FindsTheOneInputInTwoToTheSixtyFour) {
   const Circuit nearly = parse_circuit(R"(
     input a : bits<32>
@@ -155,7 +186,9 @@ TEST(Prove, SeesAnErrorThatFloat64WouldRoundAway) {
   network.rows.bias.back() = std::ldexp(1.0, -80);
   ASSERT_EQ(plain_outputs(network, std::array{1.0, 2.0})[0], 3);
   for (const bool test_first : {false, true}) {
-    EXPECT_EQ(prove(network, circuit, {.test_first = test_first}).verdict, Verdict::refuted);
+    const ProveResult result = prove(network, circuit, {.test_first = test_first});
+    ASSERT_EQ(result.verdict, Verdict::refuted);
+    EXPECT_THAT(result.counterexample->description, HasSubstr("2^-80 (not a num<2,2000>)"));
   }
 }
 
@@ -167,6 +200,8 @@ TEST(Prove, IsUndecidedOnceTheBudgetIsSpent) {
     EXPECT_EQ(result.verdict, Verdict::undecided);
     EXPECT_THAT(result.explanation, HasSubstr("budget"));
   }
+  EXPECT_THAT(prove(network, circuit, {.budget = 1, .test_first = false}).explanation,
+              HasSubstr("no hints"));
   EXPECT_THAT(error_of([&] { static_cast<void>(prove(network, circuit, {.budget = -1})); }),
               HasSubstr("0 or more"));
 }

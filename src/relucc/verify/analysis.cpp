@@ -82,7 +82,8 @@ Literal Analysis::assume() {
   const Literal fault =
       outside(graph, valuation.form(step), unproved_part(claim, facts.known[step]));
   facts.known[step] = intersection(facts.known[step], claim);
-  if (!(claim.low <= claim.high && facts.known[step].low <= facts.known[step].high)) {
+  const auto has_values = [](const Range& range) { return range.low <= range.high; };
+  if (!has_values(claim) || !has_values(facts.known[step])) {
     throw OutOfReach("a claim is false on every input");
   }
   return fault;

@@ -74,6 +74,22 @@ Bits look_up_interpreted(Graph& graph, const Gate& gate, const Blasted& operand)
                  std::span(&operand, 1));
 }
 
+bool commutes(const Gate& gate) {
+  switch (gate.kind) {
+    case GateKind::min:
+    case GateKind::max:
+    case GateKind::median:
+      return true;
+    case GateKind::add:
+    case GateKind::signed_add:
+    case GateKind::mul:
+      // In R_q a longer sum depends on its order.
+      return gate.operands.size() == 2 || gate.type.kind() != TypeKind::fixed;
+    default:
+      return false;
+  }
+}
+
 }  // namespace
 
 Blasted from_columns(Graph& graph, const Type& type, std::span<const Sum> columns) {
@@ -105,8 +121,13 @@ Blasted blast_gate(Graph& graph, const Gate& gate, std::span<const Blasted> oper
   }
 }
 
-Blaster::Blaster(const Circuit& circuit, Graph& graph, std::span<const Blasted> inputs)
-    : circuit_(circuit), graph_(graph), bits_(circuit.size()), built_(circuit.size()) {
+Blaster::Blaster(const Circuit& circuit, Graph& graph, std::span<const Blasted> inputs,
+                 CommutingGates* shared)
+    : circuit_(circuit),
+      graph_(graph),
+      shared_(shared),
+      bits_(circuit.size()),
+      built_(circuit.size()) {
   for (std::size_t port = 0; port < inputs.size(); ++port) {
     bits_[index(circuit.input_wires()[port])] = inputs[port].bits;
     built_[index(circuit.input_wires()[port])] = true;
@@ -153,15 +174,31 @@ Bits Blaster::build(Wire wire) {
     return {quantify(wire, std::move(operands))};
   }
   if (gate.kind != GateKind::call) {
-    return blast_gate(graph_, gate, operands).bits;
+    return shared_ != nullptr && commutes(gate) ? build_shared(gate, operands)
+                                                : blast_gate(graph_, gate, operands).bits;
   }
   const Circuit& body = *circuit_.callee(wire).circuit;
-  Blaster inner(body, graph_, operands);
+  Blaster inner(body, graph_, operands, shared_);
   std::vector<Bits> results;
   for (const Wire output : body.output_wires()) {
     results.push_back(inner.bits(output));
   }
   return (calls_[wire] = std::move(results))[0];
+}
+
+Bits Blaster::build_shared(const Gate& gate, std::span<const Blasted> operands) {
+  CommutingGates::key_type key{gate.kind, {}};
+  for (const Blasted& operand : operands) {
+    Bits& bits = key.second.emplace_back(to_string(operand.type), operand.bits).second;
+    std::ranges::transform(bits, bits.begin(), [&](Literal bit) { return graph_.resolve(bit); });
+  }
+  std::ranges::sort(key.second);
+  key.second.emplace_back(to_string(gate.type), Bits());
+  auto found = shared_->find(key);
+  if (found == shared_->end()) {
+    found = shared_->emplace(std::move(key), blast_gate(graph_, gate, operands).bits).first;
+  }
+  return found->second;
 }
 
 Literal Blaster::quantify(Wire wire, std::vector<Blasted> operands) {
@@ -175,7 +212,7 @@ Literal Blaster::quantify(Wire wire, std::vector<Blasted> operands) {
   Literal found = never;
   for (std::uint64_t rank = 0; static_cast<double>(rank) < type.value_count(); ++rank) {
     operands[0] = constant_value(graph_, type, value_at_rank(type, rank));
-    Blaster inner(body, graph_, operands);
+    Blaster inner(body, graph_, operands, shared_);
     found = graph_.either(found, inner.bits(body.output_wires()[0])[0] ^ is_forall);
   }
   return found ^ is_forall;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
@@ -47,21 +50,30 @@ struct Division {
 /// -word where `negate` is true, modulo 2^N.
 [[nodiscard]] Bits negate_where(Graph& graph, Literal negate, const Bits& word);
 
+/// The arithmetic gates built so far whose operands may come in any order, by kind and by sorted
+/// types and bits. No solver finds that a · b and b · a are equal, so they must be the same nodes.
+using CommutingGates =
+    std::map<std::pair<GateKind, std::vector<std::pair<std::string, Bits>>>, Bits>;
+
 /// A circuit's wires as Boolean functions, each built when first asked for.
 class Blaster {
  public:
-  /// Takes the input ports' values. The circuit must outlive it.
-  Blaster(const Circuit& circuit, Graph& graph, std::span<const Blasted> inputs);
+  /// Takes the input ports' values. The circuit must outlive it, as must `shared`, through which
+  /// several blasters of one graph can reuse one another's gates.
+  Blaster(const Circuit& circuit, Graph& graph, std::span<const Blasted> inputs,
+          CommutingGates* shared = nullptr);
 
   [[nodiscard]] const Bits& bits(Wire wire);
   [[nodiscard]] Blasted value(Wire wire) { return {circuit_.type(wire), bits(wire)}; }
 
  private:
   [[nodiscard]] Bits build(Wire wire);
+  [[nodiscard]] Bits build_shared(const Gate& gate, std::span<const Blasted> operands);
   [[nodiscard]] Literal quantify(Wire wire, std::vector<Blasted> operands);
 
   const Circuit& circuit_;
   Graph& graph_;
+  CommutingGates* shared_;
   std::vector<Bits> bits_;
   std::vector<bool> built_;
   std::unordered_map<Wire, std::vector<Bits>> calls_;

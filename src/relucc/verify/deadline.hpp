@@ -5,7 +5,9 @@
 #include <exception>
 #include <limits>
 #include <stdexcept>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "relucc/core/error.hpp"
 #include "relucc/core/progress.hpp"
@@ -42,6 +44,14 @@ class Deadline {
     total_ = total;
   }
 
+  /// Keeps the first thing that made the work hard, to be shown if time runs out.
+  void blame(std::string obstacle) {
+    if (obstacle_.empty()) {
+      obstacle_ = std::move(obstacle);
+    }
+  }
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+
   /// Throws OutOfTime, or whatever the progress observer does.
   void check() const {
     report_progress(stage_, done_, total_);
@@ -62,6 +72,7 @@ class Deadline {
   Clock::time_point start_ = Clock::now();
   double seconds_;
   std::string_view stage_ = "starting";
+  std::string obstacle_;
   std::size_t done_ = 0;
   std::size_t total_ = 0;
   std::size_t ticks_ = 0;

@@ -61,6 +61,7 @@ bool prove_extremum(const Lemma& lemma, const Facts& facts, Deadline& deadline) 
   }
   const double sign = kind == GateKind::min ? 1 : -1;
   std::vector<Affine> wanted;
+  wanted.reserve(lemma.operands.size() + 1);
   for (const Reading& operand : lemma.operands) {
     wanted.push_back(sign * operand.form());
   }

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "relucc/circuit/copy.hpp"
 #include "relucc/verify/lemma_writer.hpp"
 #include "relucc/verify/rows.hpp"
 
@@ -202,6 +203,22 @@ void Guide::try_label(const WireRecord& label) {
   tie(label);
 }
 
+bool Guide::prove_lemma(const Lemma& lemma, Wire wire) {
+  const auto blame = [&] {
+    analysis_.deadline.blame("it found no quick proof of " + describe_gate(circuit_, wire));
+  };
+  try {
+    if (prover_.prove(lemma)) {
+      return true;
+    }
+  } catch (const OutOfTime&) {
+    blame();
+    throw;
+  }
+  blame();
+  return false;
+}
+
 void Guide::try_lemma(std::span<const WireRecord> labels) {
   const Wire wire = wire_at(labels[0].gate);
   Gate gate = circuit_.gate(wire);
@@ -219,7 +236,7 @@ void Guide::try_lemma(std::span<const WireRecord> labels) {
       writer.add_column(tied(operand, column));
     }
   }
-  if (!writer.add_results(labels) || !prover_.prove(writer.lemma())) {
+  if (!writer.add_results(labels) || !prove_lemma(writer.lemma(), wire)) {
     return;
   }
   std::vector<std::uint32_t> waiting = writer.covered();

@@ -39,6 +39,7 @@ class Guide {
   [[nodiscard]] std::span<const WireRecord> labels_from(std::size_t first) const;
   void advance(std::size_t time);
   void try_label(const WireRecord& label);
+  [[nodiscard]] bool prove_lemma(const Lemma& lemma, Wire wire);
   void try_lemma(std::span<const WireRecord> labels);
   void tie(const WireRecord& label);
 

@@ -63,6 +63,7 @@ double enumeration_cost(const Lemma& lemma) {
 Circuit lone_gate(const Lemma& lemma) {
   CircuitBuilder builder;
   std::vector<Wire> operands;
+  operands.reserve(lemma.operand_types.size());
   for (const Type& type : lemma.operand_types) {
     operands.push_back(builder.input("x" + std::to_string(operands.size()), type));
   }

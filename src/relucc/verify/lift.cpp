@@ -121,6 +121,8 @@ std::optional<std::string> lift(const Network& network, const LiftOptions& optio
     }
   } catch (const verification::OutOfTime&) {
     return std::nullopt;
+  } catch (const InexactError&) {
+    throw InputError("a value inside the network is too large or too fine to lift");
   } catch (const verification::OutOfReach& error) {
     throw InputError(fmt::format("the network is too large to lift: {}", error.what()));
   }

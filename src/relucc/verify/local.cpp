@@ -17,6 +17,31 @@ bool LocalChecker::shows_same(Literal a, Literal b) {
   return rest && same_tables(reconvergent(*rest, never, 12), *rest, never);
 }
 
+// Two groupings of a long conjunction cost a solver time that is quadratic, and that it spends
+// without looking at the clock.
+bool LocalChecker::have_same_factors(Literal a, Literal b, std::size_t most_gates) const {
+  const auto factors = [&](Literal product) {
+    std::vector<Literal> found;
+    std::priority_queue<Literal> open;
+    open.push(product);
+    for (std::size_t opened = 0; !open.empty();) {
+      const Literal next = open.top();
+      while (!open.empty() && open.top() == next) {
+        open.pop();
+      }
+      if (!next.negated() && graph_.kind(next.node()) == NodeKind::conjunction &&
+          opened++ < most_gates) {
+        std::ranges::for_each(graph_.operands(next.node()), [&](Literal part) { open.push(part); });
+      } else {
+        found.push_back(next);
+      }
+    }
+    return found;
+  };
+  return a.negated() == b.negated() &&
+         factors(Literal::of(a.node())) == factors(Literal::of(b.node()));
+}
+
 Window LocalChecker::unshared(Literal a, Literal b, std::size_t most_gates) {
   constexpr std::uint8_t shared = 3;
   most_gates = a.is_constant() || b.is_constant() ? 0 : most_gates;

@@ -23,6 +23,8 @@ class LocalChecker {
 
   /// False says nothing.
   [[nodiscard]] bool shows_same(Literal a, Literal b);
+  /// Whether the two are ANDs, or ORs, of the same literals.
+  [[nodiscard]] bool have_same_factors(Literal a, Literal b, std::size_t most_gates) const;
   /// Up to so many of the gates that just one side reads, down to the nodes that both do.
   [[nodiscard]] Window unshared(Literal a, Literal b, std::size_t most_gates);
 

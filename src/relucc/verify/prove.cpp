@@ -41,7 +41,7 @@ bool has_same_gates(const Circuit& a, const Circuit& b) {
   return true;
 }
 
-Blaster blaster_for(const Circuit& circuit, Analysis& analysis) {
+Blaster blaster_for(const Circuit& circuit, Analysis& analysis, CommutingGates& shared) {
   std::vector<Blasted> inputs;
   std::uint32_t next = 0;
   for (const Port& port : circuit.inputs()) {
@@ -49,7 +49,7 @@ Blaster blaster_for(const Circuit& circuit, Analysis& analysis) {
     std::ranges::generate(columns, [&] { return analysis.valuation.value(next++); });
     inputs.push_back(from_columns(analysis.graph, port.type, columns));
   }
-  return {circuit, analysis.graph, inputs};
+  return {circuit, analysis.graph, inputs, &shared};
 }
 
 /// Each output column of a circuit.
@@ -73,13 +73,13 @@ class Proof {
         hinted_(hints.has_value()),
         recorded_(hinted_ ? recorded_circuit(network) : std::nullopt),
         analysis_(hinted_ ? std::move(*hints) : bare_program(network), deadline),
-        source_logic_(blaster_for(source, analysis_)) {
+        source_logic_(blaster_for(source, analysis_, commuting_gates_)) {
     const bool is_labelled = recorded_.has_value();
     if (recorded_ && has_same_gates(*recorded_, source)) {
       recorded_.reset();
     }
     if (recorded_) {
-      recorded_logic_.emplace(blaster_for(*recorded_, analysis_));
+      recorded_logic_.emplace(blaster_for(*recorded_, analysis_, commuting_gates_));
     }
     // A step with no label can be matched only with a node that is there before it.
     if (!is_labelled || is_on_bits(guiding())) {
@@ -94,6 +94,9 @@ class Proof {
 
   ProveResult finish() {
     RowReadings rows = read_rows(network_, analysis_, hinted_);
+    if (recorded_) {
+      analysis_.deadline.blame("the source's gates are not those that the file records");
+    }
     Bits faults = std::move(rows.broken_claims);
     const auto guided = output_columns(guiding());
     const auto wanted = output_columns(source_);
@@ -144,6 +147,7 @@ class Proof {
   bool hinted_;
   std::optional<Circuit> recorded_;  // empty if the source itself is the guide
   Analysis analysis_;
+  CommutingGates commuting_gates_;
   Blaster source_logic_;
   std::optional<Blaster> recorded_logic_;
   std::optional<Guide> guide_;
@@ -215,7 +219,8 @@ ProveResult prove(const Network& network, const Circuit& source, const ProveOpti
                               : verification::prove_by_reasoning(network, source, deadline);
   } catch (const verification::OutOfTime&) {
     return {Verdict::undecided, std::nullopt,
-            fmt::format("the budget of {} s ran out", options.budget)};
+            fmt::format("the budget of {} s ran out{}{}", options.budget,
+                        deadline.obstacle().empty() ? "" : "; ", deadline.obstacle())};
   }
 }
 

@@ -16,8 +16,11 @@ std::string exact_value(const Type& type, std::span<const Dyadic> columns) {
   std::vector<double> rounded;
   for (std::size_t column = 0; column < columns.size(); ++column) {
     rounded.push_back(columns[column].approximate());
-    if (columns[column].compare(rounded.back()) != 0) {
-      return columns[column].text() + (columns.size() > 1 ? fmt::format(" in bit {}", column) : "");
+    if (!columns[column].lies_in(type.range())) {
+      const bool is_double = columns[column].compare(rounded.back()) == 0;
+      return fmt::format(
+          "{}{} (not a {})", is_double ? fmt::format("{}", rounded.back()) : columns[column].text(),
+          columns.size() > 1 ? fmt::format(" in bit {}", column) : "", to_string(type));
     }
   }
   return format_value(type, rounded);

@@ -1,5 +1,7 @@
 #include "relucc/verify/rows.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <queue>
@@ -197,7 +199,11 @@ class RowReader {
   }
 
   Reading append_row(std::size_t row) {
-    ++result_.unexplained;
+    if (result_.unexplained++ == 0) {
+      analysis_.deadline.blame(hinted_steps_ == 0
+                                   ? "the file has no hints that it could use"
+                                   : fmt::format("row {} does not follow the file's hints", row));
+    }
     const Rows& rows = network_.rows;
     std::vector<Term> terms;
     double bias = rows.bias[row];

@@ -68,6 +68,11 @@ std::optional<Assignment> Simulation::separate(Literal a, Literal b) {
   return std::nullopt;
 }
 
+bool Simulation::is_constant(Literal literal) {
+  catch_up();
+  return agree(literal, never) || agree(literal, always);
+}
+
 void Simulation::index() {
   if (latest_.size() < graph_.size()) {
     latest_.assign(std::bit_ceil(2 * graph_.size()), 0);
@@ -104,8 +109,9 @@ std::optional<Literal> Simulation::twin(Literal literal) {
   return std::nullopt;
 }
 
-void Simulation::learn(const Assignment& assignment) {
+void Simulation::learn(const Assignment& assignment, const std::vector<bool>& is_free) {
   catch_up();
+  ++lessons_;
   if (learned_ == 64) {
     learned_ = 0;
     earlier_.clear();
@@ -121,6 +127,10 @@ void Simulation::learn(const Assignment& assignment) {
   for (std::size_t input = 0; input < assignment.size(); ++input) {
     std::uint64_t& word = words[graph_.inputs()[input]];
     word = assignment[input] ? word | unused : word & ~unused;
+    // A rare event shows at an output only for some values of the other inputs.
+    if (!is_free.empty() && is_free[input]) {
+      word ^= random_() & unused;
+    }
   }
   for (std::size_t sample = ++learned_; sample < 64 && !assignment.empty(); ++sample) {
     words[graph_.inputs()[random_() % assignment.size()]] ^= std::uint64_t{1} << sample;

@@ -21,10 +21,15 @@ class Simulation {
 
   /// An input on which the two differ, if there is one among those simulated.
   [[nodiscard]] std::optional<Assignment> separate(Literal a, Literal b);
+  /// Whether it has had the same value on all of them.
+  [[nodiscard]] bool is_constant(Literal literal);
   /// An earlier literal that has always agreed with this one: a constant if that has, and otherwise
   /// the latest.
   [[nodiscard]] std::optional<Literal> twin(Literal literal);
-  void learn(const Assignment& assignment);
+  /// `is_free` marks inputs that the counterexample does not depend on; it may be empty.
+  void learn(const Assignment& assignment, const std::vector<bool>& is_free = {});
+  /// How many counterexamples it has been given.
+  [[nodiscard]] std::size_t lessons() const { return lessons_; }
 
  private:
   using Words = std::vector<std::uint64_t>;
@@ -38,7 +43,8 @@ class Simulation {
   std::mt19937_64 random_;
   /// Blocks of 64 samples, each with a word for every node. The last block takes counterexamples.
   std::vector<Words> blocks_;
-  std::size_t learned_ = 0;
+  std::size_t learned_ = 0;  // in the last block
+  std::size_t lessons_ = 0;
   /// Nodes by a hash of all blocks but the last: the latest of a bucket, and each one's
   /// predecessor.
   std::vector<std::uint32_t> latest_;

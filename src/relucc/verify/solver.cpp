@@ -118,4 +118,13 @@ Assignment WindowSolver::model() {
   return assignment;
 }
 
+std::vector<bool> WindowSolver::unseen_inputs() const {
+  std::vector<bool> unseen;
+  unseen.reserve(graph_.inputs().size());
+  for (const std::uint32_t input : graph_.inputs()) {
+    unseen.push_back(!variables_.contains(input));
+  }
+  return unseen;
+}
+
 }  // namespace relucc::verification

@@ -35,6 +35,8 @@ class WindowSolver {
   [[nodiscard]] Answer solve(int conflicts);
   /// After `different`.
   [[nodiscard]] Assignment model();
+  /// For each input of the graph, whether it lies outside the window.
+  [[nodiscard]] std::vector<bool> unseen_inputs() const;
 
  private:
   struct Engine;

@@ -58,6 +58,9 @@ Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
   if (effort.gates == 0) {
     return Answer::unknown;
   }
+  if (local_.have_same_factors(a, b, effort.gates)) {
+    return Answer::same;
+  }
   WindowSolver solver(graph_, deadline_, a, b);
   // The gates that the sides do not share are the likeliest to suffice, unless they have no end.
   constexpr std::size_t most_unshared = 1000;
@@ -85,7 +88,7 @@ Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
     }
     if (solver.is_whole()) {
       counterexample_ = solver.model();
-      simulation_.learn(counterexample_);
+      simulation_.learn(counterexample_, solver.unseen_inputs());
       return answer;
     }
     if (solver.size() >= effort.gates) {
@@ -122,6 +125,41 @@ Answer Sweeper::ask_each(Bits& literals, const Effort& effort) {
   return literals.empty() ? Answer::same : Answer::unknown;
 }
 
+// A fault that testing missed often waits for a rare event, such as a word equal to a constant.
+std::vector<std::uint32_t> Sweeper::dormant_gates(const Bits& literals) {
+  constexpr std::size_t most_gates = 2000;
+  std::vector<std::uint32_t> levels(graph_.size());
+  std::vector<std::uint32_t> dormant;
+  for (const std::uint32_t gate : graph_.cone(literals)) {
+    deadline_.tick();
+    const auto [a, b] = graph_.operands(gate);
+    levels[gate] = 1 + std::max(levels[a.node()], levels[b.node()]);
+    if (simulation_.is_constant(Literal::of(gate))) {
+      dormant.push_back(gate);
+    }
+  }
+  std::ranges::stable_sort(dormant, {}, [&](std::uint32_t gate) { return levels[gate]; });
+  dormant.resize(std::min(dormant.size(), most_gates));
+  return dormant;
+}
+
+// An input that parts two inner gates may well be the one that shows a fault.
+bool Sweeper::sweep_refutes(const Bits& literals, std::span<const std::uint32_t> gates,
+                            const Effort& effort) {
+  for (std::size_t at = 0; at < gates.size(); ++at) {
+    deadline_.set_progress("sweeping", at, gates.size());
+    const std::size_t lessons = simulation_.lessons();
+    settle(Literal::of(gates[at]), effort);
+    for (std::size_t next = 0; simulation_.lessons() > lessons && next < literals.size(); ++next) {
+      if (auto assignment = simulation_.separate(graph_.resolve(literals[next]), never)) {
+        counterexample_ = std::move(*assignment);
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 // Asking directly, simulating and sweeping take turns, with more effort each time, since any of
 // them may be far the quickest.
 Answer Sweeper::refute_all(Bits literals, const Effort& most) {
@@ -132,10 +170,10 @@ Answer Sweeper::refute_all(Bits literals, const Effort& most) {
     if (const Answer answer = simulate_all(literals, effort.seconds); answer != Answer::unknown) {
       return answer;
     }
-    const std::vector<std::uint32_t> gates = graph_.cone(literals);
-    for (std::size_t at = 0; at < gates.size(); ++at) {
-      deadline_.set_progress("sweeping", at, gates.size());
-      settle(Literal::of(gates[at]), effort);
+    const bool is_first = effort.gates == 0;
+    if (sweep_refutes(literals, graph_.cone(literals), effort) ||
+        (is_first && sweep_refutes(literals, dormant_gates(literals), effort::brief))) {
+      return Answer::different;
     }
     if (effort.gates >= most.gates) {
       return ask_each(literals, effort);

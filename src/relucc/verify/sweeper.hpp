@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "relucc/verify/deadline.hpp"
@@ -25,6 +26,7 @@ struct Effort {
 namespace effort {
 /// Truth tables and cancelling only.
 inline constexpr Effort glance{0, 0, 1};
+inline constexpr Effort brief{1'000, 100, 0};
 inline constexpr Effort light{20'000, 1'000, 30};
 inline constexpr Effort firm{200'000, 50'000, 300};
 inline constexpr Effort full{std::numeric_limits<std::size_t>::max(), -1, 0};
@@ -53,6 +55,11 @@ class Sweeper {
 
  private:
   [[nodiscard]] Answer ask_each(Bits& literals, const Effort& effort);
+  /// The shallowest gates beneath the literals that have had one value in every simulation.
+  [[nodiscard]] std::vector<std::uint32_t> dormant_gates(const Bits& literals);
+  /// Settles the gates, unless it first meets an input that makes one of the literals true.
+  [[nodiscard]] bool sweep_refutes(const Bits& literals, std::span<const std::uint32_t> gates,
+                                   const Effort& effort);
   /// As refute_all, if simulating every input takes less than so long.
   [[nodiscard]] Answer simulate_all(const Bits& literals, double seconds);
   [[nodiscard]] Answer solve(Literal a, Literal b, const Effort& effort);

@@ -56,7 +56,7 @@ void Valuation::promise(std::uint32_t step, std::function<Sum()> value) {
   if (step < values_.size()) {
     values_[step].reset();
   }
-  promises_.try_emplace(step, std::move(value));
+  promises_.emplace(step, std::move(value));
 }
 
 bool Valuation::has(std::uint32_t step) const {
