@@ -45,6 +45,11 @@ TEST(MappedSize, AParityIsFolded) {
   EXPECT_EQ(checked_counts(chain_of(64, &Aig::differ), for_depth).depth, 2);
 }
 
+TEST(MappedSize, ALongChainBecomesATree) {
+  EXPECT_EQ(checked_counts(chain_of(12'000, &Aig::differ), for_depth).depth, 5);
+  EXPECT_EQ(checked_counts(chain_of(50'000, &Aig::both), for_depth).depth, 2);
+}
+
 TEST(MappedSize, AnAdderTakesTwoNeuronsABit) {
   EXPECT_EQ(checked_counts(adder(32)).neurons, 63);
   const Counts shallow = checked_counts(adder(32), for_depth);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "relucc/mapping/adders.hpp"
+#include "relucc/mapping/balance.hpp"
 #include "relucc/mapping/equalities.hpp"
 #include "relucc/mapping/resubstitute.hpp"
 #include "relucc/mapping/select.hpp"
@@ -43,6 +44,13 @@ void keep_merged_signals(Logic& logic, std::span<const Literal> source_bits) {
   }
 }
 
+/// The cover's cells, as gates again.
+Logic structure_of(const Logic& logic, const Cover& cover, std::span<const Literal> source_bits) {
+  Logic cells = unmap(logic, cover);
+  keep_merged_signals(cells, source_bits);
+  return expose_adders(cells);
+}
+
 /// Where layers come first, a tenth more of them must save a fifth of the cost.
 double badness(const Cover& cover, const Settings& settings) {
   const double depth = settings.shallow ? cover.depth() : 1;
@@ -56,9 +64,7 @@ void remap(Logic& logic, Cover& best, std::span<const Literal> source_bits, Sett
   for (unsigned round = 0, idle = 0; round < settings.remappings && idle < 2; ++round) {
     // Narrow and wide cuts by turns each find what the other cannot.
     settings.cut_leaves = settings.shallow || round % 2 == 1 ? truth_inputs : 4;
-    latest = unmap(latest, cover);
-    keep_merged_signals(latest, source_bits);
-    latest = expose_adders(latest);
+    latest = structure_of(latest, cover, source_bits);
     cover = map_once(latest, settings);
     const double now = badness(cover, settings);
     const double least = badness(best, settings);
@@ -68,6 +74,36 @@ void remap(Logic& logic, Cover& best, std::span<const Literal> source_bits, Sett
       logic = latest;
     }
   }
+}
+
+Cover map_repeatedly(Logic& logic, std::span<const Literal> source_bits, const Settings& settings) {
+  Cover cover = map_once(logic, settings);
+  if (settings.remappings > 0) {
+    remap(logic, cover, source_bits, settings);
+  }
+  return cover;
+}
+
+// A netlist that was mapped to look-up tables hides its carries. Mapping for size finds them again,
+// so its structure is a second place to start from.
+Cover map_for_depth(Logic& logic, std::span<const Literal> source_bits, const Settings& settings) {
+  Logic small = settings.remappings > 0 ? logic : Logic();
+  logic = balance_trees(logic);
+  Cover best = map_repeatedly(logic, source_bits, settings);
+  if (settings.remappings == 0) {
+    return best;
+  }
+  Settings for_size = settings;
+  for_size.shallow = false;
+  for_size.cut_leaves = 4;
+  const Cover smallest = map_repeatedly(small, source_bits, for_size);
+  small = balance_trees(structure_of(small, smallest, source_bits));
+  Cover other = map_repeatedly(small, source_bits, settings);
+  if (badness(other, settings) < badness(best, settings)) {
+    logic = std::move(small);
+    return other;
+  }
+  return best;
 }
 
 // Many cells take as many neurons in one layer as in two, but more weights. Those on the longest
@@ -105,10 +141,8 @@ Cover optimize(Logic& logic, const Settings& settings) {
   logic = merge_equal_signals(logic);
   logic = expose_adders(logic);  // merging brings more to light
   logic = compare_words(logic, settings);
-  Cover cover = map_once(logic, settings);
-  if (settings.remappings > 0) {
-    remap(logic, cover, source_bits, settings);
-  }
+  Cover cover = settings.shallow ? map_for_depth(logic, source_bits, settings)
+                                 : map_repeatedly(logic, source_bits, settings);
   widen_cells(cover, settings);
   settle_layers(cover);
   return cover;
