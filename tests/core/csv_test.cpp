@@ -57,14 +57,20 @@ TEST(Csv, ReadsATableHoweverItWasSaved) {
            "\"a\",\"b\"\n\"1\", \"2,5\"\n\"3\",\"-4\"\n",
            "Tests of a, b; with \"a quote\n\n,\na,b\n1,2.5\n\n  \n,\n3,-4\n,,\n",
            "b,a\n2.5,1\n-4,3\n",
-           " B , A ,\n 2.5\xc2\xa0, TRUE ,\n\xe2\x88\x92"
-           "4,3,\n",
+           " B , A ,\n 2.5\xc2\xa0, TRUE ,\n\342\210\2224,3,\n",
            ",a,note,b\n0,1,\"x, \"\"y\"\"\nz\",2.5\n1,3,,-4\n",
            "# a,b\n1,2.5\n# remark\n3,-4\n",
            "a,b\n1,2.5\na,b\n3,-4\n",
        }) {
     EXPECT_EQ(read_table(text), "1 2.5|3 -4|") << text;
   }
+}
+
+TEST(Csv, ARowThatMayBeDataIsNeverSkippedAsAComment) {
+  EXPECT_THAT(read_table("note,a,b\n# one,1,2\nx,3,4\n"),
+              HasSubstr("t.csv:2: this row is ambiguous"));
+  EXPECT_EQ(read_table("note,a,b\n\"# one\",1,2\n# well, then, so\n"), "1 2|");
+  EXPECT_EQ(read_table("a,b\n# 1,2\n3,4\n"), "3 4|");
 }
 
 TEST(Csv, TellsAMissingValueFromABlankRowInASingleColumn) {

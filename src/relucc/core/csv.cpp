@@ -277,12 +277,29 @@ void CsvReader::adopt_header(std::vector<std::string> cells) {
   }
 }
 
+// A first column that is not read may hold any text, and so may begin as a comment does.
+bool CsvReader::is_comment() {
+  if (!is_comment_row(line_)) {
+    return false;
+  }
+  const auto holds_number = [&](std::size_t place) {
+    return place > 0 && place < cells_.size() && looks_like_number(cells_[place]);
+  };
+  if (split_cells(line_, separator_, cells_) && cells_.size() <= header_.size() &&
+      std::ranges::all_of(places_, holds_number)) {
+    throw InputError({lines_.name(), lines_.line_number()},
+                     "this row is ambiguous: it may be a comment, or data whose first cell begins "
+                     "with '#'; remove it, or put that cell in quotes");
+  }
+  return true;
+}
+
 bool CsvReader::read_row() {
   do {
     if (!lines_.next(line_)) {
       return false;
     }
-  } while (is_comment_row(line_));
+  } while (is_comment());
   row_line_ = lines_.line_number();
   std::string more;
   while (!split_cells(line_, separator_, cells_)) {

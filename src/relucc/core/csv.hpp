@@ -38,6 +38,7 @@ class CsvReader {
                                    double largest = std::numeric_limits<double>::infinity());
 
  private:
+  bool is_comment();
   bool read_row();
   void adopt_header(std::vector<std::string> cells);
 
