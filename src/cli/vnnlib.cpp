@@ -91,7 +91,7 @@ Command vnnlib_command() {
         .choices = {"none", "size", "depth"}},
        {"--timeout", "What instances.csv allows a verifier (default 60)", Takes::one, false,
         "SECONDS"},
-       {"--budget", "Time limit for finding each answer (default 60)", Takes::one, false,
+       {"--budget", "Time limit for proving each answer (default 60)", Takes::one, false,
         "SECONDS"}});
   return {"vnnlib", "Write benchmarks for network verifiers, with their true verdicts",
           "Each asks whether some input makes a circuit's one output bit 1. The folder gets ONNX\n"

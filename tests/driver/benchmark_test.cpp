@@ -61,6 +61,43 @@ TEST(Benchmark, FindsAWitnessAndGivesNumbersAsBits) {
             "number.onnx,number.vnnlib,60\nnumber-2.onnx,number-2.vnnlib,60\n");
 }
 
+TEST(Benchmark, OneSeedGivesEachFamilyAndSizeItsOwnVerdicts) {
+  const auto verdicts = [](Family family, std::size_t size) {
+    std::string text;
+    for (const Question& question : make_questions(family, {size, 30})) {
+      text += question.witness ? '1' : '0';
+    }
+    return text;
+  };
+  EXPECT_NE(verdicts(Family::needle, 3), verdicts(Family::needle, 4));
+  EXPECT_NE(verdicts(Family::needle, 3), verdicts(Family::cnf, 3));
+}
+
+TEST(Benchmark, AddsToAFolderAndLosesNothing) {
+  const Scratch scratch;
+  const auto write = [&](const std::string& name, const std::string& gate, std::uint64_t timeout) {
+    const Question question{
+        name, parse_circuit("input a : bit\nn = not a\ny = " + gate + " a n\noutput y")};
+    write_benchmark({&question, 1}, scratch.path(""), {.timeout = timeout});
+  };
+  write("first", "or", 1);
+  write("second", "or", 2);
+  write("third", "or", 3);
+  std::filesystem::remove(scratch.path("third.onnx"));
+  write("first", "and", 4);
+  EXPECT_EQ(read_file(scratch.path("instances.csv")),
+            "second.onnx,second.vnnlib,2\nfirst.onnx,first.vnnlib,4\n");
+  EXPECT_THAT(read_file(scratch.path("answers.json")),
+              ::testing::ContainsRegex(R"(second.onnx.*"sat".*first.onnx.*"unsat")"));
+
+  for (const std::string file : {"instances.csv", "answers.json"}) {
+    const std::string path = scratch.write(file, "[1]");
+    EXPECT_THAT(error_of([&] { write("fourth", "or", 5); }), HasSubstr(file + ": relucc did not"));
+    EXPECT_EQ(read_file(path), "[1]");
+  }
+  EXPECT_FALSE(std::filesystem::exists(scratch.path("fourth.onnx")));
+}
+
 TEST(Benchmark, ComparesTwoCircuits) {
   const auto with = [](const std::string& gate) {
     return parse_circuit("input a : bits<2>\ninput b : bits<2>\ny = " + gate + "\noutput y");
@@ -68,7 +105,7 @@ TEST(Benchmark, ComparesTwoCircuits) {
   EXPECT_EQ(count_solutions(differ(with("add a b"), with("add b a"))), 0);
   EXPECT_EQ(count_solutions(differ(with("add a b"), with("xor a b"))), 4);
   EXPECT_THAT(error_of([&] { (void)differ(with("add a b"), with("eq a b")); }),
-              HasSubstr("same types"));
+              HasSubstr("(bits<2>, bits<2>) -> (bits<2>) and (bits<2>, bits<2>) -> (bits<1>)"));
 }
 
 TEST(Benchmark, RefusesWhatIsNoQuestionBeforeWritingAnything) {

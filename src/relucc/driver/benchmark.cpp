@@ -9,6 +9,7 @@
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/core/files.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/driver/benchmark_index.hpp"
 #include "relucc/export/onnx.hpp"
 #include "relucc/export/text.hpp"
 #include "relucc/export/trace.hpp"
@@ -80,6 +81,16 @@ Circuit behind_decoder(const Circuit& circuit, const Circuit& decoder) {
   const std::vector<Wire> values = builder.call(builder.define("ranks", decoder), ranks);
   builder.output("answer", builder.call(builder.define("question", circuit), values)[0]);
   return std::move(builder).finish();
+}
+
+std::string list_types(std::span<const Port> ports) {
+  constexpr std::size_t shown = 8;
+  std::string text;
+  for (const Port& port : ports.first(std::min(shown, ports.size()))) {
+    text += (text.empty() ? "" : ", ") + to_string(port.type);
+  }
+  return ports.size() > shown ? fmt::format("({} and {} more)", text, ports.size() - shown)
+                              : "(" + text + ")";
 }
 
 void check_question(const Question& question) {
@@ -168,10 +179,15 @@ Circuit differ(const Circuit& first, const Circuit& second) {
   const auto same_types = [](std::span<const Port> a, std::span<const Port> b) {
     return std::ranges::equal(a, b, {}, &Port::type, &Port::type);
   };
+  const auto signature = [](const Circuit& circuit) {
+    return list_types(circuit.inputs()) + " -> " + list_types(circuit.outputs());
+  };
   if (!same_types(first.inputs(), second.inputs()) ||
       !same_types(first.outputs(), second.outputs()) || first.outputs().empty()) {
-    throw InputError(
-        "to be compared, two circuits need outputs, and ports of the same types in the same order");
+    throw InputError(fmt::format(
+        "to be compared, two circuits need outputs, and ports of the same types in the same order; "
+        "these are {} and {}",
+        signature(first), signature(second)));
   }
   CircuitBuilder builder;
   const std::vector<Wire> inputs = add_inputs(builder, first.inputs());
@@ -202,7 +218,7 @@ std::vector<Answer> write_benchmark(std::span<const Question> questions,
 
   std::vector<Answer> answers;
   std::set<std::string> names;
-  std::string instances;
+  BenchmarkIndex index(folder);
   for (const Question& question : questions) {
     report_progress("writing instances", answers.size(), questions.size());
     std::string name = plain_name(question.name);
@@ -210,15 +226,9 @@ std::vector<Answer> write_benchmark(std::span<const Question> questions,
       name = fmt::format("{}-{}", plain_name(question.name), repeat);
     }
     answers.push_back(write_instance(question, folder, name, options));
-    instances += fmt::format("{0}.onnx,{0}.vnnlib,{1}\n", name, options.timeout);
+    index.add(name, options.timeout, answer_json(question, answers.back()));
+    index.write();  // an interrupted run must leave no instance with another's answer
   }
-  write_file(folder / "instances.csv", instances);
-  write_file(folder / "answers.json",
-             fmt::format("{{\n  \"format\": \"relucc.answers\",\n  \"version\": 1,\n"
-                         "  \"margin\": {},\n  \"instances\": {}\n}}\n",
-                         verifier_margin, json_lines(answers.size(), [&](std::size_t at) {
-                           return answer_json(questions[at], answers[at]);
-                         })));
   return answers;
 }
 

@@ -66,7 +66,7 @@ struct Answer {
 };
 
 /// Writes NAME.onnx and NAME.vnnlib for each question, instances.csv and answers.json, into a
-/// folder that it makes if need be.
+/// folder that it makes if need be. Instances of other names that are there already stay listed.
 std::vector<Answer> write_benchmark(std::span<const Question> questions,
                                     const std::filesystem::path& folder,
                                     const BenchmarkOptions& options = {});

@@ -223,7 +223,8 @@ std::vector<Question> make_questions(Family family, const FamilyOptions& options
   check_family(family, options);
   constexpr std::array makers{equivalence_question, needle_question, cnf_question};
   const auto which = static_cast<std::size_t>(family);
-  SeededChoices choose(options.seed);
+  // The verdicts of one family and size must not give away those of another.
+  SeededChoices choose(SeededChoices(options.seed).bits() + options.size * makers.size() + which);
   // An odd count leaves out one of the shuffled verdicts, so a single instance may have either.
   std::vector<std::size_t> verdicts(options.count + options.count % 2);
   std::iota(verdicts.begin(), verdicts.end(), 0);
