@@ -114,6 +114,20 @@ def test_removed_wires_and_each_role_are_marked(tmp_path, view):
     assert legend == ["logic", "copy", "restoration", "decoy"]
 
 
+def test_a_short_window_keeps_the_inputs_and_the_selection_in_sight(tmp_path, view):
+    network = compile_file(tmp_path, ADDER, "--patchable")
+    relucc("scramble", network, "--off-kink", "-o", network)
+    page = view(network, fragment="#carry2")
+    page.set_viewport_size({"width": 1280, "height": 650})
+    page.evaluate("page.draw()")
+    for frame, parts in (("#ports", "#random"), ("#network .drawing", "#network .lit .body")):
+        outer = page.locator(frame).bounding_box()
+        boxes = [part.bounding_box() for part in page.locator(parts).all()]
+        assert boxes
+        for start, size in (("x", "width"), ("y", "height")):
+            assert all(0 <= box[start] - outer[start] <= outer[size] - box[size] for box in boxes)
+
+
 def test_numbers_are_exact(tmp_path, view):
     text = "input x : fixed<10>\ninput y : fixed<10>\nz = sub x y\noutput z\n"
     page = view(compile_text(tmp_path, text))

@@ -10,8 +10,9 @@ const SMALLEST_SCALE = 0.72;
 function neuronShape(graph, node) {
   const value = svg("text", { y: 4, class: "inside" });
   const owner = shortened(graph.ownerName(node), 9);
+  const isFor = owner && graph.role(node) !== "decoy";
   // Copies are many and dull, so their colour has to do for a label.
-  const name = graph.role(node) === "copy" ? "" : graph.name(node) + (owner ? " for" : "");
+  const name = graph.role(node) === "copy" ? "" : graph.name(node) + (isFor ? " for" : "");
   const beside = (y, style, text) =>
     svg("text", { x: RADIUS + 5, y, class: `detail start beside ${style}` }, text);
   return {
@@ -194,15 +195,18 @@ class DetailDrawing {
     this.root.classList.toggle("focused", drawn.length > 0);
   }
 
-  reveal(node) {
-    const box = this.elements.get(node)?.getBoundingClientRect();
+  /** Scrolls all the nodes into view, or the first if they lie too far apart. */
+  reveal(nodes) {
+    const boxes = nodes.flatMap((node) => this.elements.get(node)?.getBoundingClientRect() ?? []);
     const frame = this.holder.getBoundingClientRect();
-    if (!box) return;
-    if (box.left < frame.left || box.right > frame.right) {
-      this.holder.scrollLeft += box.left - frame.left - frame.width / 2;
-    }
-    if (box.top < frame.top || box.bottom > frame.bottom) {
-      this.holder.scrollTop += box.top - frame.top - frame.height / 2;
-    }
+    if (boxes.length === 0) return;
+    const shift = (low, high) => {
+      let from = Math.min(...boxes.map((box) => box[low]));
+      let to = Math.max(...boxes.map((box) => box[high]));
+      if (to - from > frame[high] - frame[low]) [from, to] = [boxes[0][low], boxes[0][high]];
+      const isInside = from >= frame[low] && to <= frame[high];
+      return isInside ? 0 : (from + to - frame[low] - frame[high]) / 2;
+    };
+    this.holder.scrollBy(shift("left", "right"), shift("top", "bottom"));
   }
 }

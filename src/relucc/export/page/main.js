@@ -53,6 +53,7 @@ class Page {
       formats,
     );
     byId("copies").hidden = !network.roles.includes(ROLES.indexOf("copy"));
+    byId("decoys").hidden = !network.roles.includes(ROLES.indexOf("decoy"));
     if (data.formats.length === 0) {
       byId("tagline").textContent =
         "This network has no valid certificate, so it need not equal any circuit. " +

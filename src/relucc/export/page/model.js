@@ -125,7 +125,7 @@ class NetworkGraph extends Graph {
   ownerName(node) {
     const gate = this.role(node) === "logic" ? (this.circuit?.gateOf(node) ?? -1) : -1;
     if (gate >= 0) return this.circuit.localName(gate);
-    return { restoration: "restoring", decoy: "disguise" }[this.role(node)] ?? "";
+    return { restoration: "restoring", decoy: "decoy" }[this.role(node)] ?? "";
   }
 
   levelName(level) {

@@ -55,7 +55,7 @@ class Pane {
         : new OverviewDrawing(holder, graph, this.select, (node) => this.point(node));
     }
     this.drawing.update(marks);
-    this.drawing.reveal(seeds[0]);
+    this.drawing.reveal(seeds);
 
     this.button.hidden = this.whole || seeds.length === 0;
     this.button.textContent = nodes ? "← Overview" : "Close-up →";
