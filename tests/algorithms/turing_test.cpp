@@ -81,7 +81,10 @@ TuringMachine random_machine(std::mt19937_64& random, TuringMachine shape, bool 
 
 void expect_agreement_at_every_time(const TuringMachine& machine, const TuringOptions& options,
                                     std::mt19937_64& random) {
-  const Network network = compile(turing(machine, options));
+  // Mapping takes most of the time, and has tests of its own.
+  const bool is_mapped = options.steps < 12 || options.steps == 33;
+  const Network network =
+      compile(turing(machine, options), {.optimize = is_mapped ? Optimize::size : Optimize::none});
   Columns inputs;
   Columns expected;
   for (std::size_t t = 0; t <= options.steps; ++t) {
