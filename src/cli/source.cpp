@@ -31,6 +31,7 @@ Circuit read_source(const Arguments& arguments) {
   options.top = arguments.text("--top");
   options.more_files.assign(files.begin() + 1, files.end());
   options.parameters = arguments.texts("--param");
+  options.warn = [](const std::string& doubt) { note("note: " + doubt); };
   Circuit circuit = read_circuit(files.front(), options);
   if (arguments.has("--fix")) {
     return fix_inputs(circuit, arguments.texts("--fix"));

@@ -97,7 +97,7 @@ TEST(Blif, EveryCoverOfThreeInputsIsReadRight) {
       text += listed ? fmt::format("{:03b} {}\n", point, value) : "";
       expected.push_back(function % 256 == 0 ? 0 : listed ? value : 1 - value);
     }
-    ASSERT_EQ(table_of(text), fmt::to_string(fmt::join(expected, " "))) << text;
+    ASSERT_EQ(table_of(text + ".end"), fmt::to_string(fmt::join(expected, " "))) << text;
   }
 }
 

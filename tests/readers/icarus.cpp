@@ -64,7 +64,11 @@ std::string test_bench(const Circuit& circuit, const ReadOptions& options,
     if (copy == k) {
       std::string pins = connections(inputs, fmt::format("x{}", k));
       pins += connections(outputs, fmt::format("y{}", k));
-      pins = options.steps ? pins + fmt::format(".clk(c{})", k) : pins.substr(0, pins.size() - 2);
+      if (options.steps) {
+        pins += fmt::format(".clk(c{})", k);
+      } else {
+        pins.resize(pins.size() - 2);
+      }
       declarations += fmt::format(
           "reg c{0} = 0; reg [{1}-1:0] x{0}; wire [{2}-1:0] y{0};\n{3} {4} copy{0}({5});\n", k,
           width, column_count(outputs), options.top,

@@ -39,6 +39,23 @@ TEST(Refusals, OfOptionsThatDoNotApply) {
   EXPECT_EQ(refusal("01", "f", {.steps = 0}), "--steps must be at least 1");
 }
 
+TEST(Refusals, OfABlifFileThatWasCutShort) {
+  std::vector<std::string> doubts;
+  const ReadOptions options{.warn = [&](const std::string& doubt) { doubts.push_back(doubt); }};
+  const std::string start = ".model m\n.inputs a b\n.outputs y\n.names a b y\n";
+  EXPECT_THAT(refusal(start, "f.blif"),
+              ::testing::StartsWith("f.blif:4: unexpected end of the file"));
+  EXPECT_EQ(truth_table(read_circuit_bytes(start + ".end", "f.blif", options)), "0 0 0 0");
+  EXPECT_THAT(doubts, ::testing::IsEmpty());
+  EXPECT_EQ(truth_table(read_circuit_bytes(start + "11 1\n", "f.blif", options)), "0 0 0 1");
+  EXPECT_THAT(doubts, ::testing::ElementsAre(::testing::StartsWith("f.blif has no .end")));
+}
+
+TEST(Refusals, OfBinaryAigerWithChangedLineEnds) {
+  expect_faults("f.aig", "aig 5 4 0 1 1\r\n10\r\n",
+                {{"\r\n\0"sv, ": this binary file's line ends"}});
+}
+
 TEST(Refusals, OfAiger) {
   expect_faults(
       "f.AAG", "",
@@ -97,7 +114,7 @@ TEST(Refusals, OfBlif) {
        {".subckt m k=a\n.model m", ":4: model 'm' has no pin 'k'"},
        {".subckt m\n.model m\n.blackbox", ":4: model 'm' is a black box"},
        {".subckt m o=y\n.model m\n.inputs i\n.outputs o\n.conn i o", ":8: signal 'i' is used"},
-       {".subckt m o=a\n.model m\n.outputs o\n.names o", ":4: signal 'a' is driven twice"},
+       {".subckt m o=a\n.model m\n.outputs o\n.names o\n.end", ":4: signal 'a' is driven twice"},
        {".latch a y 4", ":4: a latch's reset value is 0, 1, 2 or 3"},
        {".latch a y ah b", ":4: the latch's type is 'ah'"},
        {".latch a y re b\n.latch a z fe b", ":5: this latch and the one on line 4 step on"},
@@ -134,7 +151,7 @@ TEST(Refusals, OfCircuitsWithNoOutputs) {
 TEST(Refusals, OfBristol) {
   expect_faults("f.txt", "1 3\n2 1 1\n1 1\n",
                 {{"", ":3: unexpected end of the file, after 0 of 1 gates"},
-                 {"2 1 0 1 2 AND\n2 1 0 1 2 AND", ":5: the header counts 1 gates, but more"},
+                 {"2 1 0 1 2 AND\n2 1 0 1 2 AND", ":5: the header counts 1 gate, but more"},
                  {"2 1 0 1 2 FOO", ":4: unknown gate type 'FOO'"},
                  {"2 1 0 2 AND", ":4: expected '2 1' and then 3 wires before AND"},
                  {"MAND", ":4: expected '2 1'"},
@@ -156,7 +173,7 @@ TEST(Refusals, OfCnf) {
                  {"p cnf 2 1\n1 x 0", ":2: expected a literal"},
                  {"p cnf 2 1\n1 2", ":2: unexpected end of the file, inside a clause"},
                  {"p cnf 2 2\n1 2 0", ":2: unexpected end of the file, after 1 of the header's 2"},
-                 {"p cnf 2 1\n1 0\n2 0", ":3: the header counts 1 clauses, but more follow"},
+                 {"p cnf 2 1\n1 0\n2 0", ":3: the header counts 1 clause, but more follow"},
                  {"p cnf 99999999 0", ":1: the number of variables is 99999999; the limit"},
                  {"p cnf 1 0\na 1 0\ne 1 0", ":3: variable 1 is quantified twice"}});
 }
@@ -169,7 +186,7 @@ TEST(Refusals, OfPla) {
                  {"1~ 1", ":3: '~' cannot stand in a row"},
                  {".p 2\n11 1", ":4: unexpected end of the file, after 1 of the 2 rows"},
                  {".e\n11 1", ":4: the PLA has ended"},
-                 {".ilb a", ":3: .ilb gives 1 names for the 2 columns"},
+                 {".ilb a", ":3: .ilb gives 1 name for the 2 columns"},
                  {".type esop", ":3: the type 'esop' is not one of"},
                  {".i 3", ":3: .i is given twice"},
                  {".mv 3 2 4", ":3: '.mv' is not supported"}});

@@ -9,6 +9,7 @@
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/elaborate.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
@@ -205,12 +206,20 @@ class AigerReader {
     }
   }
 
+  /// For the first `used` bytes of the binary ANDs.
+  void check_line_ends(std::size_t used) const {
+    if (crlf_ && lines_.rest().substr(0, used + 1).find("\r\n") != std::string_view::npos) {
+      netlist_.fail(0, "this binary file's line ends were changed to CRLF, which damaged its ANDs");
+    }
+  }
+
   /// Takes one difference of AND `k` from `bytes`, seven bits a byte, and subtracts it.
   [[nodiscard]] std::uint64_t subtract_delta(std::uint64_t from, std::string_view& bytes,
                                              std::size_t k) const {
     std::uint64_t delta = 0;
     for (unsigned shift = 0; shift < 63; shift += 7) {
       if (bytes.empty()) {
+        check_line_ends(lines_.rest().size());
         netlist_.fail(0, fmt::format("unexpected end of the file, inside AND {} of {}", k + 1,
                                      counts_[ands]));
       }
@@ -224,6 +233,7 @@ class AigerReader {
         return from - delta;
       }
     }
+    check_line_ends(lines_.rest().size() - bytes.size());
     netlist_.fail(0, fmt::format("AND {} of {}, before byte {}, has an operand below literal 0",
                                  k + 1, counts_[ands], source_.text.size() - bytes.size()));
   }
@@ -240,9 +250,7 @@ class AigerReader {
           {Literal::of(first / 2, first % 2 != 0), Literal::of(second / 2, second % 2 != 0)}, 0);
     }
     const std::size_t used = lines_.rest().size() - bytes.size();
-    if (crlf_ && lines_.rest().substr(0, used + 1).find("\r\n") != std::string_view::npos) {
-      netlist_.fail(0, "this binary file's line ends were changed to CRLF, which damaged its ANDs");
-    }
+    check_line_ends(used);
     lines_.skip(used);
   }
 
@@ -258,10 +266,9 @@ class AigerReader {
       }
       const std::size_t field = letters.find(line[0]);
       if (field == std::string_view::npos || !numbered) {
-        lines_.fail(
-            fmt::format("expected a symbol, as 'i0 name', or 'c' after the header's {} "
-                        "ANDs, but found {}",
-                        counts_[ands], in_quotes(line)));
+        lines_.fail(fmt::format(
+            "expected a symbol, as 'i0 name', or 'c' after the header's {}, but found {}",
+            counted(counts_[ands], "AND"), in_quotes(line)));
       }
       const std::size_t end = std::min(line.find_first_of(" \t"), line.size());
       const std::uint64_t position = lines_.number(line.substr(1, end - 1), "a symbol's position");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "relucc/core/text.hpp"
 #include "relucc/readers/blif.hpp"
 #include "relucc/readers/cover.hpp"
 #include "relucc/readers/lines.hpp"
@@ -23,7 +24,8 @@ bool is_blif_annotation(std::string_view keyword) {
 
 class BlifParser {
  public:
-  explicit BlifParser(const SourceText& source) : lines_(source.text, source.file) {}
+  explicit BlifParser(const SourceText& source)
+      : options_(source.options), lines_(source.text, source.file) {}
 
   std::vector<BlifModel> parse() && {
     next_statement();
@@ -44,6 +46,10 @@ class BlifParser {
     }
     if (models_.empty()) {
       lines_.fail("the file holds no model");
+    }
+    if (open_ && options_.warn) {
+      options_.warn(fmt::format("{} has no .end; if it was cut short, it may mean another function",
+                                lines_.where().file));
     }
     return std::move(models_);
   }
@@ -196,8 +202,8 @@ class BlifParser {
                        in_quotes(rows_.substr(at, 1))));
     }
     if (rows_.size() - start != inputs_.size()) {
-      fail(fmt::format("the row has {} input columns, where .names declares {}",
-                       rows_.size() - start, inputs_.size()));
+      fail(fmt::format("the row has {}, where .names declares {}",
+                       counted(rows_.size() - start, "input column"), inputs_.size()));
     }
     return words_.back() == "1";
   }
@@ -221,11 +227,16 @@ class BlifParser {
       }
       cover.value = value;
     }
+    // With .end, a cover of no rows is the constant 0. Without, they have more likely been lost.
+    if (words_.empty() && cover.row_count == 0) {
+      fail("unexpected end of the file, before the rows of this .names; add .end if it has none");
+    }
     cover.rows = rows_;
     drive_cover(model().netlist, output, cover, line);
     after_instance_ = false;
   }
 
+  const ReadOptions& options_;
   Lines lines_;
   Words words_;
   std::size_t line_ = 0;  // where the statement starts

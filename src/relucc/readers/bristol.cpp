@@ -8,6 +8,7 @@
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/elaborate.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
@@ -48,7 +49,7 @@ class BristolReader {
     std::uint64_t seen = 0;
     for (; lines_.next_words('#'); ++seen) {
       if (seen == gates) {
-        lines_.fail(fmt::format("the header counts {} gates, but more follow", gates));
+        lines_.fail(fmt::format("the header counts {}, but more follow", counted(gates, "gate")));
       }
       read_gate();
     }

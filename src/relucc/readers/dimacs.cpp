@@ -7,6 +7,7 @@
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/elaborate.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
@@ -100,7 +101,8 @@ class DimacsParser {
                               formula_.variables));
     }
     if (formula_.clause_count() == clauses_) {
-      lines_.fail(fmt::format("the header counts {} clauses, but more follow", clauses_));
+      lines_.fail(
+          fmt::format("the header counts {}, but more follow", counted(clauses_, "clause")));
     }
     if (*variable == 0) {
       formula_.clause_starts.push_back(formula_.literals.size());

@@ -9,6 +9,7 @@
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/cover.hpp"
 #include "relucc/readers/elaborate.hpp"
 #include "relucc/readers/formats.hpp"
@@ -91,8 +92,8 @@ class PlaParser {
 
   [[nodiscard]] Words labels(const Words& words, std::size_t count) const {
     if (words.size() - 1 != count) {
-      lines_.fail(fmt::format("{} gives {} names for the {} columns declared above it", words[0],
-                              words.size() - 1, count));
+      lines_.fail(fmt::format("{} gives {} for the {} declared above it", words[0],
+                              counted(words.size() - 1, "name"), counted(count, "column")));
     }
     return {words.begin() + 1, words.end()};
   }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ struct ReadOptions {
   /// Verilog only: further files of the design, and "NAME=VALUE" for the top's parameters.
   std::vector<std::filesystem::path> more_files;
   std::vector<std::string> parameters;
+  /// Is told of what a format allows but may be damage, such as a missing last line.
+  std::function<void(const std::string&)> warn;
 };
 
 /// Reads a circuit in any supported format, told by extension, or by content where that fails.
