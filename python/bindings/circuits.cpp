@@ -5,6 +5,7 @@
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/surgery.hpp"
 #include "relucc/circuit/text.hpp"
+#include "relucc/core/text.hpp"
 #include "relucc/readers/read.hpp"
 #include "support.hpp"
 
@@ -75,14 +76,18 @@ nb::list list_gates() {
   return rows;
 }
 
-Circuit read_files(const std::filesystem::path& path, std::vector<std::filesystem::path> more_files,
-                   const nb::kwargs& given) {
+// The circuit, and the reader's warnings.
+nb::tuple read_files(const std::filesystem::path& path,
+                     std::vector<std::filesystem::path> more_files, const nb::kwargs& given) {
   const Keywords keywords(given);
   ReadOptions options{.more_files = std::move(more_files)};
   keywords.read("steps", options.steps);
   keywords.read("top", options.top);
   keywords.read("parameters", options.parameters);
-  return released([&] { return read_circuit(path, options); });
+  std::vector<std::string> doubts;
+  options.warn = [&](const std::string& doubt) { doubts.push_back(as_utf8(doubt)); };
+  Circuit circuit = released([&] { return read_circuit(path, options); });
+  return nb::make_tuple(std::move(circuit), doubts);
 }
 
 // Each wire's name and kind of gate.
@@ -123,6 +128,8 @@ void bind_circuit_class(nb::module_& module) {
       .def("replace", replace_wires)
       .def("flatten",
            [](const Circuit& circuit) { return released([&] { return flatten(circuit); }); })
+      .def("name_wires",
+           [](const Circuit& circuit) { return released([&] { return name_wires(circuit); }); })
       .def("text",
            [](const Circuit& circuit) { return released([&] { return print_circuit(circuit); }); })
       .def("interpret",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -91,6 +92,10 @@ class Circuit(HasPorts):
     def fix(self, values: Mapping[str, Any] | None = None, /, **ports: Any) -> Circuit:
         """The circuit with some inputs made constant, such as a cipher's key."""
         return Circuit(self._handle.fix(assignments(one_input(values, ports))), self._name)
+
+    def name_wires(self) -> Circuit:
+        """The flattened circuit with a name for every wire, so that any can be patched."""
+        return self._changed(self._handle.name_wires())
 
     def patch(self, values: Mapping[str, Any] | None = None, /, **wires: Any) -> Circuit:
         """The circuit with named wires forced to values: what `Network.patch` must equal."""
@@ -191,7 +196,11 @@ def read(
         for name, value in (parameters or {}).items()
     ]
     expose_yosys()
-    handle = _core.read_circuit(paths[0], paths[1:], steps=steps, top=top, parameters=settings)
+    handle, doubts = _core.read_circuit(
+        paths[0], paths[1:], steps=steps, top=top, parameters=settings
+    )
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=2)
     return Circuit(handle, Path(paths[0]).stem)
 
 

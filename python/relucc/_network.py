@@ -196,7 +196,8 @@ class Network(HasPorts):
     def to_onnx(self, path: PathLike | None = None, *, dense: bool = False) -> bytes | None:
         """Writes an ONNX model, or with no path returns its bytes.
 
-        It is sparse, or if `dense`, the float32 chain of Gemm and Relu that verifiers read.
+        It is sparse, or if `dense`, the float32 chain of Gemm and Relu that verifiers read. A dense
+        form has the neurons of `key` only if the network's layout is "mlp".
         """
         model = self._handle.onnx(dense=dense)
         if path is None:

@@ -259,4 +259,10 @@ def assignments(values: Any) -> list[str]:
     """A mapping's items, as the "name=value" texts that the library reads."""
     if not isinstance(values, Mapping):
         raise InputError(f"expected names with values, as keywords or a dict, not {shown(values)}")
-    return [f"{name}={to_decimal(value)}" for name, value in values.items()]
+    texts = []
+    for name, value in values.items():
+        try:
+            texts.append(f"{name}={to_decimal(value)}")
+        except InputError as error:
+            raise InputError(f"{shown(name)}: {error}") from None
+    return texts

@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
+#include "relucc/circuit/flatten.hpp"
 
 namespace relucc::cli {
 namespace {
@@ -20,6 +21,9 @@ CompileOptions read_compile_options(const Arguments& arguments) {
   }
   if (options.gates == Gates::paper && arguments.text("--optimize", "none") != "none") {
     note("note: --gates paper implies --optimize none");
+  }
+  if (arguments.has("--patchable") && arguments.text("--optimize", "none") != "none") {
+    note("note: --patchable keeps every wire, so the logic is not mapped");
   }
   if (arguments.has("--dtype")) {
     options.format = parse_number_format(arguments.text("--dtype"));
@@ -41,6 +45,9 @@ Status run_compile(const Arguments& arguments) {
   Circuit circuit = read_source(arguments);
   Network network;
   try {
+    if (arguments.has("--name-wires")) {
+      circuit = name_wires(std::move(circuit));
+    }
     network = compile(std::move(circuit), options);
   } catch (const InputError& error) {
     throw InputError({sources.front()}, error.what());
@@ -84,6 +91,8 @@ Command compile_command() {
       {"--restore", "Add two layers that map noisy inputs to the nearest valid one",
        Takes::nothing},
       {"--patchable", "Give each named wire neurons of its own, for `relucc patch`",
+       Takes::nothing},
+      {"--name-wires", "Name every wire that has no name, as in AIGER: gate 12 becomes w12",
        Takes::nothing},
   };
   std::vector<Option> options = source_options();

@@ -28,7 +28,13 @@ Command export_command() {
               },
           .run = [](const Arguments& arguments) {
             const std::string path = output_beside_network(arguments, "--output");
-            save_onnx(read_network(arguments), path, {.dense = arguments.has("--dense")});
+            const Network network = read_network(arguments);
+            save_onnx(network, path, {.dense = arguments.has("--dense")});
+            if (arguments.has("--dense") && !network.record.empty() && !count(network).is_mlp) {
+              note(
+                  "note: the model was layered anew, so its neurons are not those of `relucc key`; "
+                  "with --layout mlp they are");
+            }
             return Status::done;
           }};
 }

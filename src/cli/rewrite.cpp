@@ -38,10 +38,10 @@ ScrambleOptions read_scramble_options(const Arguments& arguments) {
   if (arguments.has("--dtype")) {
     options.format = parse_number_format(arguments.text("--dtype"));
   }
-  const std::uint64_t rescale =
-      arguments.count("--rescale", static_cast<std::uint64_t>(options.rescale));
-  if (rescale > most_rescale) {
-    throw InputError(fmt::format("--rescale must be from 0 to {}, not {}", most_rescale, rescale));
+  const double rescale = arguments.number("--rescale", options.rescale);
+  if (!Range{0, most_rescale, 0}.contains(rescale)) {
+    throw InputError(fmt::format("--rescale must be a whole number from 0 to {}, not {}",
+                                 most_rescale, rescale));
   }
   options.rescale = static_cast<int>(rescale);
   options.split = arguments.number("--split", options.split);
@@ -98,8 +98,8 @@ Command scramble_command() {
   return {
       "scramble",
       "Disguise a network's structure, keeping its function and its answer key",
-      "Depth and layout are kept. The file still holds its circuit and key, so hand out an ONNX\n"
-      "export of it as the puzzle.\n"
+      "Depth and layout are kept. The file still holds its circuit and key, so hand out a dense\n"
+      "ONNX export as the puzzle. That has the key's neurons if the layout is mlp.\n"
       "Example: relucc scramble adder.safetensors --seed 7 --off-kink -o puzzle.safetensors",
       {network_option(),
        new_network_option(),
@@ -110,7 +110,8 @@ Command scramble_command() {
         false, "E"},
        {"--split", "The share of neurons that become two (default 0.25)", Takes::one, false,
         "SHARE"},
-       {"--decoys", "Decoys to add for each neuron (default 0.25)", Takes::one, false, "SHARE"},
+       {"--decoys", "Decoys to add, as a share of the neurons (default 0.25)", Takes::one, false,
+        "SHARE"},
        {"--off-kink", "Keep pre-activations away from zero, so that gradients are defined",
         Takes::nothing}},
       run_scramble};

@@ -93,3 +93,30 @@ def test_a_question_may_be_a_file(tmp_path, given):
     relucc.circuit(lambda a: a == 2, a=relucc.bits(2)).save(tmp_path / "two.circ")
     (answer,) = relucc.vnnlib.write(given(tmp_path / "two.circ"), tmp_path / "benchmark")
     assert (answer.name, answer.satisfiable, answer.witness) == ("two", True, [0, 1])
+
+
+def test_any_wire_of_a_netlist_can_be_patched_once_it_has_a_name(tmp_path):
+    source = tmp_path / "and3.aag"
+    source.write_text("aag 5 3 0 1 2\n2\n4\n6\n10\n8 2 4\n10 8 6\n")
+    with pytest.raises(InputError, match="--name-wires"):
+        relucc.compile(source, patchable=True).patch({"%3": 1})
+    net = relucc.compile(relucc.read(source).name_wires(), patchable=True)
+    assert net.trace(i0=1, i1=1, i2=0) == {"i0": 1, "i1": 1, "i2": 0, "w3": 1, "o0": 0}
+    assert net.patch(w3=1)(i0=0, i1=0, i2=1) == {"o0": 1}
+
+    saved = tmp_path / "named.safetensors"
+    run_program("compile", source, "--patchable", "--name-wires", "-o", saved)
+    assert relucc.load(saved).key() == net.key()
+
+
+def test_the_dense_form_of_an_mlp_has_the_neurons_of_its_key(circuit):
+    onnx = pytest.importorskip("onnx")
+    net = relucc.compile(circuit, layout="mlp", patchable=True).scramble(seed=3)
+    model = onnx.load_from_string(net.to_onnx(dense=True))
+    tensors = {each.name: onnx.numpy_helper.to_array(each) for each in model.graph.initializer}
+    layers = [net.pack(a=range(16), b=range(15, -1, -1))]
+    for layer in range(1, net.stats.depth + 1):
+        sums = layers[-1] @ tensors[f"weight{layer}"].T + tensors[f"bias{layer}"]
+        layers.append(np.maximum(sums, 0))
+    found = [layers[about["layer"]][:, about["position"]] for about in net.key()["neurons"]]
+    assert np.array_equal(np.transpose(found), net.activations(layers[0]))

@@ -331,3 +331,9 @@ def test_a_constructor_names_the_functions_to_use(kind):
 def test_parameters_must_be_a_dict():
     with pytest.raises(InputError, match="must be a dict"):
         relucc.read(ROOT / "examples/verilog/alu.v", parameters=["WIDTH=4"])
+
+
+def test_a_file_that_may_have_been_cut_short_gives_a_warning(tmp_path):
+    (tmp_path / "cut.blif").write_text(".model m\n.inputs a\n.outputs y\n.names a y\n0 1\n")
+    with pytest.warns(UserWarning, match="cut.blif has no .end"):
+        assert relucc.compile(tmp_path / "cut.blif")(a=0) == {"y": 1}

@@ -142,4 +142,24 @@ Circuit fix_inputs(const Circuit& circuit, std::span<const std::string> assignme
   return std::move(builder).finish();
 }
 
+Circuit name_wires(Circuit circuit) {
+  const Circuit flat = flatten(std::move(circuit));
+  CircuitBuilder builder;
+  std::vector<Wire> moved(flat.size());
+  for (std::size_t gate = 0; gate < flat.size(); ++gate) {
+    builder.set_scope(flat.scope(wire_at(gate)));
+    moved[gate] = copy_gate(builder, flat, wire_at(gate), moved);
+    if (flat.name(wire_at(gate)).empty()) {
+      builder.set_name(moved[gate], "w" + std::to_string(gate));
+    }
+  }
+  for (std::size_t port = flat.outputs().size(); port-- > 0;) {
+    if (const Wire wire = flat.output_wires()[port]; flat.name(wire).empty()) {
+      builder.set_name(moved[index(wire)], flat.outputs()[port].name);
+    }
+  }
+  copy_outputs(builder, flat, moved);
+  return std::move(builder).finish();
+}
+
 }  // namespace relucc

@@ -15,4 +15,8 @@ namespace relucc {
 /// Turns the input ports named in "name=value" texts into constants.
 [[nodiscard]] Circuit fix_inputs(const Circuit& circuit, std::span<const std::string> assignments);
 
+/// The flattened circuit with a name for every wire, so that any can be patched. One that had none
+/// takes that of its output port, or else "w" and its gate's number.
+[[nodiscard]] Circuit name_wires(Circuit circuit);
+
 }  // namespace relucc

@@ -19,12 +19,26 @@ using Forced = std::map<std::uint32_t, std::vector<double>>;
 /// A forced input keeps its port and its name, so the constant that replaces it needs another.
 constexpr std::string_view forced_suffix = "~forced";
 
+[[noreturn]] void refuse_wire(const Circuit& circuit, std::span<const std::string> names,
+                              const std::string& name) {
+  const auto port = static_cast<std::size_t>(
+      std::ranges::find(circuit.outputs(), name, &Port::name) - circuit.outputs().begin());
+  const bool is_output = port < circuit.outputs().size();
+  const std::string wire = is_output ? names[index(circuit.output_wires()[port])] : "";
+  std::string advice = "a trace lists those that are";
+  if (!wire.empty()) {
+    advice = fmt::format("the output of that name is the wire {}", in_quotes(wire));
+  } else if (is_output || name.starts_with('%')) {
+    advice = "only named wires can be forced, and compile --name-wires names them all";
+  }
+  throw InputError(fmt::format("no wire is named {}; {}", in_quotes(name), advice));
+}
+
 std::uint32_t find_wire(const Circuit& circuit, std::span<const std::string> names,
                         const std::string& name) {
   const auto gate = static_cast<std::uint32_t>(std::ranges::find(names, name) - names.begin());
   if (gate == names.size()) {
-    throw InputError(
-        fmt::format("no wire is named {}; a trace lists those that are", in_quotes(name)));
+    refuse_wire(circuit, names, name);
   }
   const bool was_forced = circuit.kind(wire_at(gate)) == GateKind::input &&
                           gate + 1 < names.size() &&
