@@ -13,6 +13,7 @@ from common import abc, argument_parser, corpus, measure, print_table, program, 
 MODES = ("size", "depth")
 COUNTS = ("neurons", "depth", "nonzeros")
 COLUMNS = [f"{mode}: {count}" for mode in MODES for count in ("neurons", "depth", "non-zeros")]
+ENGINES = {"in_lanes": "in lanes", "one_by_cpu": "in planes"}
 OTHERS = (
     "bristol/aes_128.txt",
     "bristol/sha256.txt",
@@ -97,10 +98,10 @@ class Bench:
         self.compile(source, "--optimize", mode)
         return int(stats(self.build, self.network)["neurons"])
 
-    def int8_rate(self, source: Path, mode: str) -> float:
+    def int8_rates(self, source: Path, mode: str) -> dict[str, float]:
         self.compile(source, "--optimize", mode, "--dtype", "int8")
         output = measure(program(self.build, "bench/throughput"), self.network).output
-        return float(json.loads(output)["one"])
+        return {key: float(json.loads(output)[key]) for key in ENGINES}
 
 
 def epfl_rows(bench: Bench, sources: list[Path]) -> Iterator[list[str]]:
@@ -134,16 +135,18 @@ def time_rows(bench: Bench, source: Path) -> Iterator[list[str]]:
 
 
 def speed_rows(bench: Bench, sources: list[Path]) -> Iterator[list[str]]:
-    gains = {
-        source.stem: bench.int8_rate(source, "size") / bench.int8_rate(source, "none")
+    rates = {
+        source.stem: (bench.int8_rates(source, "size"), bench.int8_rates(source, "none"))
         for source in sources
     }
-    least, most = (pick(gains, key=gains.__getitem__) for pick in (min, max))
-    yield [
-        "`size` over `none`",
-        f"{geometric_mean(gains.values()):.2f}",
-        *(f"{gains[name]:.2f} ({name})" for name in (least, most)),
-    ]
+    for key, engine in ENGINES.items():
+        gains = {name: mapped[key] / plain[key] for name, (mapped, plain) in rates.items()}
+        least, most = (pick(gains, key=gains.__getitem__) for pick in (min, max))
+        yield [
+            f"`size` over `none`, {engine}",
+            f"{geometric_mean(gains.values()):.2f}",
+            *(f"{gains[name]:.2f} ({name})" for name in (least, most)),
+        ]
 
 
 def main() -> None:

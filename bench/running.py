@@ -55,7 +55,7 @@ def run_circuit(build: Path, name: str, goal: str, folder: Path) -> Result:
 
 
 def rate_row(name: str, result: Result) -> list[str]:
-    cells = [f"{result.ours[key] / 1e3:,.0f}" for key in ("one_by_cpu", "ceiling")]
+    cells = [f"{result.ours[key] / 1e3:,.0f}" for key in ("one_by_cpu", "in_lanes", "ceiling")]
     for column, _, _ in PEERS:
         best = result.peers.get(column)
         cells.append(f"{best[0] / 1e3:,.1f} ({best[1]})" if best else "not installed")
@@ -81,7 +81,7 @@ def main() -> None:
     kernel = results[0].ours["target"]
     print(f"Thousands of samples a second on one thread ({kernel}); batch size in brackets:\n")
     print_table(
-        ["Circuit", "Lanes", "relucc", "Ceiling", *(column for column, _, _ in PEERS)],
+        ["Circuit", "Lanes", "relucc", "No planes", "Ceiling", *(column for column, _, _ in PEERS)],
         map(rate_row, CIRCUITS, results),
     )
     ratios: dict[str, Callable[[Result], float | None]] = {
@@ -89,6 +89,7 @@ def main() -> None:
         "relucc / PyTorch": lambda r: r.lead_over("PyTorch"),
         "relucc / ONNX Runtime": lambda r: r.lead_over("ONNX Runtime"),
         "relucc / SciPy, same lanes": lambda r: r.lead_over("SciPy, same lanes"),
+        "relucc / no planes": lambda r: r.ours["one_by_cpu"] / r.ours["in_lanes"],
         "2 threads / 1 thread": lambda r: r.ours["gain"],
         "Ceiling / relucc": lambda r: r.ours["ceiling"] / r.ours["one_by_cpu"],
     }

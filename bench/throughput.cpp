@@ -1,5 +1,6 @@
 // throughput NET [AIG]: prints, as JSON, the samples a second at which the runtime evaluates a
-// network on bits, what a second thread gains, and the rate of simulating its source bit-parallel.
+// network on bits, the same without planes, what a second thread gains, and the rate of simulating
+// its source bit-parallel.
 
 #include <fmt/core.h>
 
@@ -226,13 +227,17 @@ double gain_from_two_threads(const relucc::Evaluator& evaluator, double rate) {
 
 void report(const std::vector<std::string>& files) {
   constexpr std::size_t samples = 1 << 15;
-  const relucc::Evaluator evaluator(relucc::load_network(files[0]));
+  const relucc::Network network = relucc::load_network(files[0]);
+  const relucc::Evaluator evaluator(network);
   Workload work(evaluator, samples);
+  const double in_lanes =
+      work.rate(relucc::Evaluator(network, {.lanes = evaluator.lanes()}), 1, cpu_clock);
   const double rate = work.rate(evaluator, 1, cpu_clock);
   std::string fields = fmt::format(
       R"("target": "{}", "lanes": "{}", "one_by_cpu": {:.0f}, "one": {:.0f}, "gain": {:.3f})",
       relucc::best_kernels().target, to_string(evaluator.lanes()), rate,
       work.rate(evaluator, 1, wall_clock), gain_from_two_threads(evaluator, rate));
+  fields += fmt::format(R"(, "in_lanes": {:.0f})", in_lanes);
   if (files.size() == 2) {
     BitParallel simulator(relucc::read_circuit(files[1]));
     if (!simulator.agrees(work.inputs, work.outputs)) {

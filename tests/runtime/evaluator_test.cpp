@@ -51,10 +51,13 @@ std::vector<double> run_element(const Network& network, Element element, Value v
 }
 
 TEST(Evaluator, ReadsEveryElementTypeInEveryLayout) {
-  const NetworkCase test = random_network(1, {.inputs = {{"w", Type::bits(40)}}, .samples = 70});
-  for (const NumberFormat lanes : {NumberFormat::int8, NumberFormat::float32}) {
+  const NetworkCase test =
+      random_network(1, {.inputs = {{"w", Type::bits(40)}}, .samples = 270, .limit = 6});
+  // Left to choose, it runs these in planes.
+  for (const std::optional<NumberFormat> lanes : std::vector<std::optional<NumberFormat>>{
+           NumberFormat::int8, NumberFormat::float32, std::nullopt}) {
     const Evaluator evaluator(test.network, {.lanes = lanes});
-    for (const auto& steps : {std::pair{40, 1}, {1, 70}, {-45, 1}, {1, -71}, {90, -2}}) {
+    for (const auto& steps : {std::pair{40, 1}, {1, 270}, {-45, 1}, {1, -271}, {90, -2}}) {
       const auto check = [&](Element element, auto one) {
         EXPECT_EQ(run_strided(evaluator, element, test.inputs, steps.first, steps.second, one),
                   test.outputs)
@@ -181,21 +184,36 @@ TEST(Evaluator, TakesEmptyBatchesAndEmptyNetworks) {
 }
 
 TEST(Evaluator, ThreadsGiveTheSameResultsAndTheSameFirstError) {
-  constexpr std::size_t repeats = 200;
-  const NetworkCase test = random_network(2, {.inputs = {{"w", Type::bits(20)}}, .samples = 101});
+  constexpr std::size_t repeats = 400;
+  const NetworkCase test = random_network(
+      2, {.inputs = {{"w", Type::bits(20)}}, .neurons = 600, .samples = 101, .limit = 6});
   std::vector<double> inputs;
   std::vector<double> expected;
   for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
     inputs.insert(inputs.end(), test.inputs.begin(), test.inputs.end());
     expected.insert(expected.end(), test.outputs.begin(), test.outputs.end());
   }
-  const Evaluator evaluator(test.network, {.lanes = NumberFormat::float64});
-  EXPECT_TRUE(evaluator.run(inputs, 101 * repeats, {.threads = 5}) == expected);
-  std::fill(inputs.begin() + std::ptrdiff_t{20} * 9023, inputs.end(), 2);
-  for (int attempt = 0; attempt < 5; ++attempt) {
-    EXPECT_THAT(error_of([&] { (void)evaluator.run(inputs, 101 * repeats, {.threads = 5}); }),
-                HasSubstr("row 9023,"));
+  std::vector<double> spoilt = inputs;
+  std::fill(spoilt.begin() + std::ptrdiff_t{20} * 9023, spoilt.end(), 2);
+  for (const Evaluator& evaluator :
+       {Evaluator(test.network, {.lanes = NumberFormat::int16}), Evaluator(test.network)}) {
+    EXPECT_TRUE(evaluator.run(inputs, 101 * repeats, {.threads = 5}) == expected);
+    for (int attempt = 0; attempt < 5; ++attempt) {
+      EXPECT_THAT(error_of([&] { (void)evaluator.run(spoilt, 101 * repeats, {.threads = 5}); }),
+                  HasSubstr("row 9023,"));
+    }
   }
+}
+
+TEST(Evaluator, RoundsTheInputsOfALargeBatchOfBits) {
+  const Evaluator evaluator(echo_network({{"b", {}}}));
+  std::vector<double> inputs(1000, -0.0);
+  std::vector<double> expected(inputs.size());
+  EXPECT_EQ(evaluator.run(inputs, inputs.size()), expected);
+  inputs[3] = 0.9;
+  inputs[999] = 7;
+  expected[999] = 1;
+  EXPECT_EQ(evaluator.run(inputs, inputs.size(), {.inputs = InputHandling::round}), expected);
 }
 
 TEST(Evaluator, MayBeCalledFromManyThreads) {

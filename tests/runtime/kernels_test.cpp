@@ -101,6 +101,34 @@ TEST(Kernels, AFewWideNeuronsRunAmongBytes) {
   }
 }
 
+TEST(Kernels, PlanesAgreeWithScalarCodeOnEveryTarget) {
+  const Port word{"w", Type::bits(37)};
+  const std::vector<NetworkShape> shapes{
+      {.inputs = {word}, .outputs = 35, .limit = 6},
+      {.inputs = {word}},
+      {.inputs = {{"w", Type::bits(5)}}, .outputs = 3},
+      {.inputs = {{"b", {}}}, .outputs = 1},
+      {.inputs = {}, .neurons = 5},
+      {.inputs = {word}, .wide_every = 5},
+      {.inputs = {word}, .neurons = 200, .limit = 1e6},
+  };
+  std::uint64_t seed = 0;
+  for (NetworkShape shape : shapes) {
+    SCOPED_TRACE(fmt::format("seed {}", ++seed));
+    shape.samples = 8 * best_plane_bytes + 1;
+    const NetworkCase test = random_network(seed, shape);
+    on_every_target([&] {
+      for (const std::size_t samples :
+           std::vector<std::size_t>{1, 7, 9, 50, 129, 512, shape.samples - 1, shape.samples}) {
+        const auto inputs = std::span(test.inputs).first(samples * test.network.input_columns());
+        ASSERT_TRUE(std::ranges::equal(run_in_planes(test.network, inputs, samples),
+                                       std::span(test.outputs).first(samples * shape.outputs)))
+            << samples;
+      }
+    });
+  }
+}
+
 TEST(Kernels, RealInputsRoundAlikeOnEveryTarget) {
   constexpr std::size_t samples = 37;
   NetworkCase test = random_network(
@@ -133,17 +161,19 @@ TEST(Kernels, AReluDoesNotHideNotANumber) {
 }
 
 TEST(Kernels, AStrayByteIsFoundAnywhereInTheBatch) {
-  constexpr std::size_t samples = 35;
   constexpr std::size_t columns = 19;
   const Evaluator evaluator(echo_network({{"w", Type::bits(columns)}}));
   on_every_target([&] {
-    std::vector<std::uint8_t> outputs(samples * columns);
-    for (std::size_t at = 0; at < outputs.size(); at += 3) {
-      std::vector<std::uint8_t> inputs(outputs.size(), 1);
-      inputs[at] = at % 2 == 0 ? 2 : 129;
-      ASSERT_EQ(error_of([&] { evaluator.run(row_major(inputs, samples), outputs); }),
-                fmt::format("row {}, port {}, bit {}: {} is not 0 or 1", at / columns,
-                            in_quotes("w"), at % columns, inputs[at]));
+    // The first goes through lanes, and the second through planes.
+    for (const std::size_t samples : {35, 259}) {
+      std::vector<std::uint8_t> outputs(samples * columns);
+      for (std::size_t at = 0; at < outputs.size(); at += samples / 10) {
+        std::vector<std::uint8_t> inputs(outputs.size(), 1);
+        inputs[at] = at % 2 == 0 ? 2 : 129;
+        ASSERT_EQ(error_of([&] { evaluator.run(row_major(inputs, samples), outputs); }),
+                  fmt::format("row {}, port {}, bit {}: {} is not 0 or 1", at / columns,
+                              in_quotes("w"), at % columns, inputs[at]));
+      }
     }
   });
 }

@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 
+#include "relucc/runtime/plane_tile.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::testing {
@@ -155,6 +156,20 @@ Network echo_network(const std::vector<Port>& inputs) {
     network.rows.append(Affine::of(column));
   }
   return network;
+}
+
+std::vector<double> run_in_planes(const Network& network, std::span<const double> inputs,
+                                  std::size_t samples) {
+  const std::optional<PlaneProgram> program = make_plane_program(
+      {network.rows, network.input_columns(), network.neuron_count()}, network.claims, 1 << 20);
+  if (!program) {
+    throw InternalError("the network cannot run in planes");
+  }
+  const InputRules rules(network);
+  std::vector<double> outputs(samples * network.output_columns());
+  PlaneTile(*program, rules, samples)
+      .evaluate(row_major(inputs, samples), 0, samples, InputHandling::checked, outputs);
+  return outputs;
 }
 
 }  // namespace relucc::testing

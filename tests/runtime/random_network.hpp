@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "relucc/network/network.hpp"
@@ -33,5 +34,10 @@ struct NetworkCase {
 
 /// Certified: each output port is the input port of the same place, with "out_" before its name.
 [[nodiscard]] Network echo_network(const std::vector<Port>& inputs);
+
+/// Through planes and in one tile, whatever an Evaluator would choose. Throws if there are none.
+[[nodiscard]] std::vector<double> run_in_planes(const Network& network,
+                                                std::span<const double> inputs,
+                                                std::size_t samples);
 
 }  // namespace relucc::testing

@@ -10,6 +10,7 @@
 
 #include "relucc/network/certificate.hpp"
 #include "relucc/runtime/inputs.hpp"
+#include "relucc/runtime/plane_tile.hpp"
 #include "relucc/runtime/program.hpp"
 #include "relucc/runtime/tile.hpp"
 #include "relucc/runtime/workers.hpp"
@@ -19,6 +20,9 @@ namespace {
 
 constexpr std::array lane_formats{NumberFormat::int8, NumberFormat::int16, NumberFormat::float32,
                                   NumberFormat::float64};
+
+// Fewer leave most of a plane's one vector empty.
+constexpr std::size_t least_plane_samples = 257;
 
 NumberFormat choose_lanes(const Network& network, const EvaluatorOptions& options) {
   const auto is_allowed = [&](NumberFormat format) {
@@ -43,24 +47,42 @@ bool hold_only_bits(std::span<const Port> ports) {
   return std::ranges::all_of(ports, [](const Port& port) { return port.type.is_bits(); });
 }
 
-std::size_t slot_bytes(std::size_t slots) {
+/// What a program asks of the tiles that run it.
+struct Footprint {
+  std::size_t slots;
+  std::size_t slot_bytes;
+  double lane_bytes;
+  /// How many times a slot is read or written.
+  std::size_t accesses;
+};
+
+std::size_t slot_bytes(std::size_t slots, std::size_t best) {
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
-  return std::clamp(most_bytes / (slots + 1) / slot_step * slot_step, slot_alignment,
-                    best_slot_bytes);
+  return std::clamp(most_bytes / (slots + 1) / slot_step * slot_step, slot_alignment, best);
 }
 
 template <typename Lane>
-std::size_t useful_threads(const Program<Lane>& program, std::size_t samples, std::size_t asked) {
+Footprint footprint_of(const Program<Lane>& program) {
+  const std::size_t slots = program.slot_count + 1;
+  return {slots, slot_bytes(slots, best_slot_bytes), sizeof(Lane), program.code.size() + slots};
+}
+
+Footprint footprint_of(const PlaneProgram& program) {
+  const std::size_t slots = program.slot_count;
+  return {slots, slot_bytes(slots, best_plane_bytes), 1.0 / 8,
+          5 * program.adders.size() + 8 * slots};
+}
+
+std::size_t useful_threads(const Footprint& footprint, std::size_t samples, std::size_t most_tiles,
+                           std::size_t asked) {
   // Starting a thread takes about as long as reading this many bytes of slots.
   constexpr double bytes_worth_a_thread = 8e6;
   constexpr std::size_t most_working_bytes = std::size_t{1} << 30;
-  const std::size_t slots = program.slot_count + 1;
-  const double bytes = static_cast<double>(samples) * sizeof(Lane) *
-                       static_cast<double>(program.code.size() + slots);
+  const double bytes =
+      static_cast<double>(samples) * footprint.lane_bytes * static_cast<double>(footprint.accesses);
   const std::size_t most =
       std::min({static_cast<std::size_t>(std::min(bytes / bytes_worth_a_thread, 1024.0)),
-                Tile<Lane>::width_for(samples) / Tile<Lane>::unit,
-                most_working_bytes / (slots * slot_bytes(slots))});
+                most_tiles, most_working_bytes / (footprint.slots * footprint.slot_bytes)});
   if (most <= 1) {
     return 1;
   }
@@ -68,6 +90,35 @@ std::size_t useful_threads(const Program<Lane>& program, std::size_t samples, st
 }
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
+/// Shares the batch among threads, each with a tile that is made from `arguments` and its width.
+template <typename TileType, typename Output, typename Code, typename... Arguments>
+void run_tiles(const Batch& batch, std::span<Output> outputs, const RunOptions& options,
+               const Code& program, const Arguments&... arguments) {
+  const Footprint footprint = footprint_of(program);
+  const std::size_t threads = useful_threads(
+      footprint, batch.samples, divide_up(batch.samples, TileType::unit), options.threads);
+  // Tiles are narrowed until each thread has as many.
+  const auto widest =
+      static_cast<std::size_t>(static_cast<double>(footprint.slot_bytes) / footprint.lane_bytes);
+  const std::size_t rounds = divide_up(batch.samples, widest * threads);
+  const std::size_t width = TileType::width_for(divide_up(batch.samples, rounds * threads));
+  std::vector<std::unique_ptr<TileType>> tiles(threads);
+  share_tasks(divide_up(batch.samples, width), threads, [&](std::size_t worker, std::size_t task) {
+    if (!tiles[worker]) {
+      tiles[worker] = std::make_unique<TileType>(program, arguments..., width);
+    }
+    const std::size_t first = task * width;
+    tiles[worker]->evaluate(batch, first, std::min(width, batch.samples - first), options.inputs,
+                            outputs);
+  });
+}
+
+/// An adder on planes takes about half the time of a term in bytes. The cap bounds memory.
+std::size_t adders_worth_having(const Weights& weights, NumberFormat lanes) {
+  const std::size_t terms = weights.rows.source.size() + weights.rows.size();
+  return std::min(terms * (lanes == NumberFormat::int8 ? 2 : 3), std::size_t{1} << 25);
+}
 
 }  // namespace
 
@@ -97,6 +148,10 @@ class Evaluator::State {
       narrow_ = make_program<float>(weights_, bits);
     } else {
       (void)wide();
+      weights_ = {};
+    }
+    if (!options.lanes && lanes != NumberFormat::float64 && bits.inputs && bits.outputs) {
+      plane_claims_ = network.claims;
     }
   }
 
@@ -111,9 +166,11 @@ class Evaluator::State {
       return;
     }
     if (lanes == NumberFormat::float64 || rules.may_leave_types(batch, options.inputs)) {
-      run_tiles(wide(), batch, outputs, options);
+      run_lanes(wide(), batch, outputs, options);
+    } else if (batch.samples >= least_plane_samples && planes() != nullptr) {
+      run_tiles<PlaneTile>(batch, outputs, options, *planes(), rules);
     } else {
-      std::visit([&](const auto& program) { run_tiles(program, batch, outputs, options); },
+      std::visit([&](const auto& program) { run_lanes(program, batch, outputs, options); },
                  narrow_);
     }
   }
@@ -126,37 +183,34 @@ class Evaluator::State {
  private:
   /// Most networks never meet an input that needs it.
   const Program<double>& wide() const {
-    const std::scoped_lock lock(wide_mutex_);
+    const std::scoped_lock lock(mutex_);
     if (!wide_) {
       wide_ = make_program<double>(weights_, bits);
-      weights_ = {};
     }
     return *wide_;
   }
 
+  /// Made for the first large batch. Null where lanes are faster, or were asked for.
+  const PlaneProgram* planes() const {
+    const std::scoped_lock lock(mutex_);
+    if (!plane_claims_.empty()) {
+      planes_ = make_plane_program(weights_, plane_claims_, adders_worth_having(weights_, lanes));
+      plane_claims_ = std::vector<Range>();
+    }
+    return planes_ ? &*planes_ : nullptr;
+  }
+
   template <typename Lane, typename Output>
-  void run_tiles(const Program<Lane>& program, const Batch& batch, std::span<Output> outputs,
+  void run_lanes(const Program<Lane>& program, const Batch& batch, std::span<Output> outputs,
                  const RunOptions& options) const {
-    const std::size_t threads = useful_threads(program, batch.samples, options.threads);
-    // Tiles are narrowed until each thread has as many.
-    const std::size_t widest = slot_bytes(program.slot_count) / sizeof(Lane);
-    const std::size_t rounds = divide_up(batch.samples, widest * threads);
-    const std::size_t width = Tile<Lane>::width_for(divide_up(batch.samples, rounds * threads));
-    std::vector<std::unique_ptr<Tile<Lane>>> tiles(threads);
-    share_tasks(divide_up(batch.samples, width), threads,
-                [&](std::size_t worker, std::size_t task) {
-                  if (!tiles[worker]) {
-                    tiles[worker] = std::make_unique<Tile<Lane>>(program, rules, bits, width);
-                  }
-                  const std::size_t first = task * width;
-                  tiles[worker]->evaluate(batch, first, std::min(width, batch.samples - first),
-                                          options.inputs, outputs);
-                });
+    run_tiles<Tile<Lane>>(batch, outputs, options, program, rules, bits);
   }
 
   std::variant<Program<std::uint8_t>, Program<std::int16_t>, Program<float>> narrow_;
-  mutable std::mutex wide_mutex_;
-  mutable Weights weights_;  // until wide_ is made
+  mutable std::mutex mutex_;
+  Weights weights_;                          // for the programs that are made late
+  mutable std::vector<Range> plane_claims_;  // until planes_ has been tried
+  mutable std::optional<PlaneProgram> planes_;
   mutable std::optional<Program<double>> wide_;
 };
 

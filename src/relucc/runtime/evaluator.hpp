@@ -28,7 +28,8 @@ enum class InputHandling : std::uint8_t {
 struct EvaluatorOptions {
   /// Unset, no claim is read: the weights are evaluated in float64, whatever the file says.
   bool trust_certificate = true;
-  /// int8, int16, float32 or float64. Left out: the narrowest that the certificate allows.
+  /// int8, int16, float32 or float64. Left out: the narrowest that the certificate allows, and for
+  /// large batches from bits to bits, as few binary digits of that format as each row needs.
   std::optional<NumberFormat> lanes = {};
 };
 

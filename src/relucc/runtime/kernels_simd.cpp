@@ -200,6 +200,41 @@ void execute(const Program<Lane>& program, Lane* slots, std::size_t width) {
   execute_strips<1>(program, slots, width, lane);
 }
 
+/// `Blocks` is the size of a slot in units of its alignment, or 0 if only `slot_bytes` says.
+template <std::size_t Blocks>
+HWY_NOINLINE void run_adders_on(std::span<const Adder> adders, std::uint8_t* slots,
+                                std::size_t slot_bytes) {
+  const hn::CappedTag<std::uint32_t, slot_alignment / sizeof(std::uint32_t)> tag;
+  const std::size_t width =
+      (Blocks == 0 ? slot_bytes : Blocks * slot_alignment) / sizeof(std::uint32_t);
+  auto* const words = reinterpret_cast<std::uint32_t*>(slots);
+  for (const Adder& adder : adders) {
+    const std::uint32_t* const first = words + adder.sources[0] * width;
+    const std::uint32_t* const second = words + adder.sources[1] * width;
+    const std::uint32_t* const third = words + adder.sources[2] * width;
+    std::uint32_t* const sum = words + adder.sum * width;
+    std::uint32_t* const carry = words + adder.carry * width;
+    const auto inversion = hn::Set(tag, adder.inversion);
+    HWY_UNROLL(12)
+    for (std::size_t at = 0; at < width; at += hn::Lanes(tag)) {
+      const auto a = hn::Load(tag, first + at);
+      const auto b = hn::Load(tag, second + at);
+      const auto c = hn::Xor(hn::Load(tag, third + at), inversion);
+      const auto differ = hn::Xor(a, b);
+      hn::Store(hn::Xor(differ, c), tag, sum + at);
+      hn::Store(hn::Or(hn::And(differ, c), hn::AndNot(differ, a)), tag, carry + at);
+    }
+  }
+}
+
+void run_adders(std::span<const Adder> adders, std::uint8_t* slots, std::size_t slot_bytes) {
+  if (slot_bytes == best_plane_bytes) {
+    run_adders_on<best_plane_bytes / slot_alignment>(adders, slots, slot_bytes);
+  } else {
+    run_adders_on<0>(adders, slots, slot_bytes);
+  }
+}
+
 // Compilers vectorise a loop of this fixed length even at -O2.
 constexpr std::size_t fixed_block = 32;
 
@@ -326,8 +361,8 @@ HWY_INLINE void transpose_square(const std::uint8_t* source, std::size_t source_
 }
 #endif
 
-void transpose(const std::uint8_t* source, std::size_t rows, std::size_t columns,
-               std::uint8_t* target) {
+void transpose(const std::uint8_t* source, std::size_t source_stride, std::size_t rows,
+               std::size_t columns, std::uint8_t* target, std::size_t target_stride) {
 #if HWY_TARGET != HWY_SCALAR
   if (rows >= square && columns >= square) {
     for (std::size_t left = 0; left < columns; left += square) {
@@ -335,8 +370,8 @@ void transpose(const std::uint8_t* source, std::size_t rows, std::size_t columns
         // At a ragged edge the last square overlaps the one before.
         const std::size_t row = std::min(top, rows - square);
         const std::size_t column = std::min(left, columns - square);
-        transpose_square(source + row * columns + column, columns, target + column * rows + row,
-                         rows);
+        transpose_square(source + row * source_stride + column, source_stride,
+                         target + column * target_stride + row, target_stride);
       }
     }
     return;
@@ -344,15 +379,59 @@ void transpose(const std::uint8_t* source, std::size_t rows, std::size_t columns
 #endif
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t column = 0; column < columns; ++column) {
-      target[column * rows + row] = source[row * columns + column];
+      target[column * target_stride + row] = source[row * source_stride + column];
     }
   }
 }
 
-// Eight samples are packed into each byte first, which leaves an eighth as much to transpose.
-// With g groups, sample s is bit s / g of group s % g, so that each plane is a run of samples.
 constexpr int planes = 8;
 
+/// The bytes of a packed array, and how many of the first have a sample in every bit.
+struct Packing {
+  Packing(std::size_t samples, std::size_t columns)
+      : size((samples + planes - 1) / planes * columns),
+        full(samples * columns - std::min(samples * columns, (planes - 1) * size)) {}
+
+  std::size_t size;
+  std::size_t full;
+};
+
+bool pack(const std::uint8_t* rows, std::size_t samples, std::size_t columns,
+          std::uint8_t* packed) {
+  const Packing packing(samples, columns);
+  bool are_bits = true;
+  sweep_bytes(packing.full, [&](auto tag, std::size_t at) HWY_ATTR {
+    auto byte = hn::Zero(tag);
+    auto seen = hn::Zero(tag);
+    HWY_UNROLL(8)
+    for (std::size_t plane = planes; plane != 0; --plane) {
+      const auto bit = hn::LoadU(tag, rows + (plane - 1) * packing.size + at);
+      byte = hn::Add(hn::Add(byte, byte), bit);
+      seen = hn::Or(seen, bit);
+    }
+    hn::StoreU(byte, tag, packed + at);
+    are_bits &= hn::AllTrue(tag, hn::Eq(hn::And(seen, hn::Set(tag, 1)), seen));
+  });
+  std::fill(packed + packing.full, packed + packing.size, 0);
+  int plane = 0;
+  for (std::size_t first = packing.full; first < samples * columns; first += packing.size) {
+    const std::size_t count = std::min(packing.size - packing.full, samples * columns - first);
+    are_bits &= holds_only_bits(rows + first, count);
+    put_plane(rows + first, count, plane++, packed + packing.full);
+  }
+  return are_bits;
+}
+
+void unpack(const std::uint8_t* packed, std::size_t samples, std::size_t columns,
+            std::uint8_t* rows) {
+  const std::size_t size = Packing(samples, columns).size;
+  int plane = 0;
+  for (std::size_t first = 0; first < samples * columns; first += size) {
+    take_plane(packed, std::min(size, samples * columns - first), plane++, rows + first);
+  }
+}
+
+// Packing first leaves an eighth as much to transpose.
 bool rows_to_slots(const std::uint8_t* rows, std::size_t samples, std::size_t columns,
                    std::uint8_t* slots, std::size_t width, std::vector<std::uint8_t>& scratch) {
   const std::size_t groups = (samples + planes - 1) / planes;
@@ -360,16 +439,10 @@ bool rows_to_slots(const std::uint8_t* rows, std::size_t samples, std::size_t co
   scratch.resize(2 * size);
   std::uint8_t* const by_group = scratch.data();
   std::uint8_t* const by_column = by_group + size;
-  std::fill_n(by_group, size, 0);
-  int next_plane = 0;
-  for (std::size_t first = 0; first < samples * columns; first += size) {
-    const std::size_t count = std::min(size, samples * columns - first);
-    if (!holds_only_bits(rows + first, count)) {
-      return false;
-    }
-    put_plane(rows + first, count, next_plane++, by_group);
+  if (!pack(rows, samples, columns, by_group)) {
+    return false;
   }
-  transpose(by_group, groups, columns, by_column);
+  transpose(by_group, columns, groups, columns, by_column, groups);
   for (std::size_t column = 0; column < columns; ++column) {
     std::uint8_t* bits = slots + column * width;
     for (int plane = 0; plane < planes; ++plane, bits += groups) {
@@ -395,11 +468,8 @@ void slots_to_rows(const std::uint8_t* slots, std::size_t width,
       put_plane(bits, groups, plane, by_column + column * groups);
     }
   }
-  transpose(by_column, columns, groups, by_group);
-  int next_plane = 0;
-  for (std::size_t first = 0; first < samples * columns; first += size) {
-    take_plane(by_group, std::min(size, samples * columns - first), next_plane++, rows + first);
-  }
+  transpose(by_column, groups, columns, groups, by_group, columns);
+  unpack(by_group, samples, columns, rows);
 }
 
 template <typename Lane>
@@ -412,7 +482,11 @@ const Kernels* target_kernels() {
                                 lane_kernels<float>, lane_kernels<double>},
                                read_bits,
                                rows_to_slots,
-                               slots_to_rows};
+                               slots_to_rows,
+                               pack,
+                               unpack,
+                               transpose,
+                               run_adders};
   return &kernels;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -21,11 +22,11 @@ using Write = std::function<void(std::string_view)>;
 std::size_t chunk_samples(std::size_t sample_bytes, std::size_t threads, const BatchReader& reader,
                           const StreamOptions& options) {
   constexpr std::size_t worthwhile_bytes = std::size_t{1} << 19;
-  const std::size_t tiles = worthwhile_bytes / sample_bytes / best_slot_bytes + 1;
+  constexpr std::size_t tile = std::lcm(best_slot_bytes, 8 * best_plane_bytes);
+  const std::size_t tiles = worthwhile_bytes / sample_bytes / tile + 1;
   const std::size_t share = reader.samples().value_or(SIZE_MAX - 1) / threads + 1;
-  return std::max<std::size_t>(std::min({tiles * best_slot_bytes, std::max(share, slot_step),
-                                         options.chunk_bytes / sample_bytes}),
-                               1);
+  return std::max<std::size_t>(
+      std::min({tiles * tile, std::max(share, slot_step), options.chunk_bytes / sample_bytes}), 1);
 }
 
 /// Each thread takes a chunk of its own from the file to its encoded outputs, so that only reading
