@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import relucc
+from command_line import corpus_file
 from relucc import InputError, bits
 
 NEEDLE = 0x0123_4567_89AB_CDEF
@@ -82,6 +83,12 @@ def test_a_lifted_circuit_is_the_same_function(tmp_path, adder_net, suffix):
     relucc.lift(adder_net, path)
     assert path.read_bytes().startswith(suffix.encode())
     assert relucc.verify(adder_net, path, exhaustive=True)
+
+
+def test_carries_that_look_ahead_are_lifted(tmp_path):
+    net = relucc.compile(corpus_file("bristol/sha256.txt"), optimize="depth")
+    relucc.lift(net, tmp_path / "lifted.aig")
+    assert relucc.verify(net, tmp_path / "lifted.aig", samples=256)
 
 
 def test_arguments_in_the_wrong_order_or_at_odds_are_refused(adder, adder_net, wide):

@@ -110,7 +110,11 @@ bool Analysis::examine(const Effort& effort) {
   }
   const Literal fault =
       outside(graph, valuation.form(step), unproved_part(claim, facts.known[step]));
-  if (sweeper.compare(fault, never, effort) != Answer::same) {
+  if (sweeps_first && sweeper.compare(fault, never, effort::glance) == Answer::unknown) {
+    sweeper.settle_near(fault, effort::brief);
+  }
+  if (const Answer answer = sweeper.compare(fault, never, effort); answer != Answer::same) {
+    open_claims += answer == Answer::unknown ? 1 : 0;
     return false;
   }
   facts.known[step] = intersection(facts.known[step], claim);

@@ -54,6 +54,10 @@ struct Analysis {
   Graph graph{deadline};
   Sweeper sweeper{graph, deadline};
   Valuation valuation{facts, graph, deadline};
+  /// Whether the equal gates beneath a claim are merged before it goes to the solver.
+  bool sweeps_first = false;
+  /// How many claims the solver has given up on.
+  std::size_t open_claims = 0;
 
  private:
   bool prove_on_small_cut(std::uint32_t step, const Range& claim);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstdint>
 #include <utility>
 
 #include "relucc/verify/aiger.hpp"
@@ -66,18 +67,28 @@ Bits code_output(Graph& graph, const Type& type, const Sum& value) {
   return blast_gate(graph, encode, std::span(&number, 1)).bits;
 }
 
-std::string lift_program(const Network& network, std::optional<Program> hints, bool ascii,
-                         Deadline& deadline) {
+struct Attempt {
+  bool sweeps_first = false;
+  /// Each claim left open makes those after it harder, so past this many the attempt is dropped.
+  std::size_t most_open_claims = SIZE_MAX;
+};
+
+std::optional<std::string> lift_program(const Network& network, std::optional<Program> hints,
+                                        bool ascii, const Attempt& attempt, Deadline& deadline) {
   const bool hinted = hints.has_value();
   const std::vector<Type> inputs = column_types(network.inputs);
   Analysis analysis(
       hinted ? std::move(*hints) : bare_program(network), deadline,
       [&](Graph& graph, std::uint32_t input) { return code_column(graph, inputs[input]); });
   analysis.graph.keep_conjunctions();
+  analysis.sweeps_first = attempt.sweeps_first;
   const std::size_t steps = analysis.facts.program.steps.size();
   for (std::uint32_t step = analysis.next(); step < steps; ++step) {
     deadline.set_progress("lifting", step, steps);
     analysis.examine(effort::light);
+    if (analysis.open_claims > attempt.most_open_claims) {
+      return std::nullopt;
+    }
     if (is_two_valued(analysis.facts.value(step))) {
       static_cast<void>(analysis.valuation.is_high(step));
     }
@@ -104,6 +115,17 @@ std::string lift_program(const Network& network, std::optional<Program> hints, b
                      ascii);
 }
 
+// Thresholds that look ahead compute one carry many times, and with no source to merge the copies
+// into, a claim about two of them can defeat the solver. Sweeping cures that, but slows others.
+std::optional<std::string> lift_with_hints(const Network& network, bool ascii, Deadline& deadline) {
+  for (const Attempt& attempt : {Attempt{false, 4}, Attempt{true, 4}, Attempt{}}) {
+    if (auto lifted = lift_program(network, hinted_program(network), ascii, attempt, deadline)) {
+      return lifted;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 }  // namespace verification
 
@@ -113,11 +135,10 @@ std::optional<std::string> lift(const Network& network, const LiftOptions& optio
   verification::Deadline deadline(options.budget);
   try {
     try {
-      return verification::lift_program(network, verification::hinted_program(network),
-                                        options.ascii, deadline);
+      return verification::lift_with_hints(network, options.ascii, deadline);
     } catch (const InexactError&) {
       // False hints may hold numbers that the weights do not.
-      return verification::lift_program(network, std::nullopt, options.ascii, deadline);
+      return verification::lift_program(network, std::nullopt, options.ascii, {}, deadline);
     }
   } catch (const verification::OutOfTime&) {
     return std::nullopt;

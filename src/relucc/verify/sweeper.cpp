@@ -109,6 +109,26 @@ Literal Sweeper::settle(Literal literal, const Effort& effort) {
   return graph_.resolve(literal);
 }
 
+void Sweeper::settle_near(Literal literal, const Effort& effort) {
+  constexpr std::size_t most_gates = 1000;
+  settled_.resize(graph_.size());
+  std::vector<std::uint32_t> gates;
+  const auto visit = [&](Literal next) {
+    if (graph_.is_gate(next.node()) && !settled_[next.node()]) {
+      settled_[next.node()] = true;
+      gates.push_back(next.node());
+    }
+  };
+  visit(graph_.resolve(literal));
+  for (std::size_t at = 0; at < gates.size() && gates.size() < most_gates; ++at) {
+    std::ranges::for_each(graph_.operands(gates[at]), visit);
+  }
+  std::ranges::sort(gates);
+  for (const std::uint32_t gate : gates) {
+    settle(Literal::of(gate), effort);
+  }
+}
+
 // Drops the literals that turn out false. Where several resist, the others are not worth asking
 // yet.
 Answer Sweeper::ask_each(Bits& literals, const Effort& effort) {

@@ -44,6 +44,8 @@ class Sweeper {
 
   /// The earlier literal that this one turns out to equal, or else itself.
   Literal settle(Literal literal, const Effort& effort);
+  /// Settles the gates nearest beneath the literal, each only once over all calls.
+  void settle_near(Literal literal, const Effort& effort);
 
   /// Whether all the literals are false on every input: `same` if so, `different` with a
   /// counterexample if not. Only the deadline stops the full effort.
@@ -70,6 +72,7 @@ class Sweeper {
   LocalChecker local_;
   Assignment counterexample_;
   std::size_t solver_calls_ = 0;
+  std::vector<bool> settled_;
 };
 
 }  // namespace relucc::verification
