@@ -28,9 +28,10 @@ def marabou_verdicts(*files: Path) -> set[str]:
     return {"sat", "unsat"}.intersection(done.stdout.splitlines())
 
 
-def rows(build: Path, folder: Path) -> Iterator[list[object]]:
+def rows(build: Path, parent: Path) -> Iterator[list[object]]:
     for family in FAMILIES:
         for size in SIZES:
+            folder = parent / f"{family}_{size}"
             options = ("--family", family, "--size", str(size), "--count", str(COUNT))
             measure(program(build), "vnnlib", *options, "-o", folder)
             instances = json.loads((folder / "answers.json").read_text())["instances"]
