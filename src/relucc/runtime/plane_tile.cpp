@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "relucc/runtime/bit_reader.hpp"
+
 namespace relucc {
 
 PlaneTile::PlaneTile(const PlaneProgram& program, const InputRules& rules, std::size_t most_samples)
@@ -37,39 +39,22 @@ void PlaneTile::execute(const Batch& batch, std::size_t first, std::size_t sampl
   if (!load_columns(batch, first) && !load_rows(batch, first)) {
     load_values(batch, first, handling);
   }
-  kernels_.run_adders(program_.adders, slots_.get(), slot_bytes_);
+  best_kernels().run_adders(program_.adders, slots_.get(), slot_bytes_);
 }
 
 bool PlaneTile::load_columns(const Batch& batch, std::size_t first) {
-  const std::size_t size = size_of(batch.element);
-  const std::uint64_t one = representation_of_one(batch.element);
   bytes_.resize(std::max(bytes_.size(), samples_));
-  bool are_bits = batch.sample_stride == static_cast<std::ptrdiff_t>(size);
+  bool are_bits = true;
   for (std::size_t column = 0; are_bits && column < batch.columns; ++column) {
-    are_bits =
-        kernels_.read_bits(address_of(batch, first, column), size, one, samples_, bytes_.data()) &&
-        kernels_.pack(bytes_.data(), samples_, 1, slots_.get() + column * slot_bytes_);
+    are_bits = read_bit_column(batch, column, first, samples_, bytes_.data()) &&
+               kernels_.pack(bytes_.data(), samples_, 1, slots_.get() + column * slot_bytes_);
   }
   return are_bits;
 }
 
 bool PlaneTile::load_rows(const Batch& batch, std::size_t first) {
-  const std::size_t size = size_of(batch.element);
-  if (batch.column_stride != static_cast<std::ptrdiff_t>(size)) {
-    return false;
-  }
-  if (size == 1 && batch.sample_stride == static_cast<std::ptrdiff_t>(batch.columns)) {
-    return load_bytes(reinterpret_cast<const std::uint8_t*>(address_of(batch, first, 0)));
-  }
-  const std::uint64_t one = representation_of_one(batch.element);
-  bytes_.resize(samples_ * batch.columns);
-  for (std::size_t sample = 0; sample < samples_; ++sample) {
-    if (!kernels_.read_bits(address_of(batch, first + sample, 0), size, one, batch.columns,
-                            bytes_.data() + sample * batch.columns)) {
-      return false;
-    }
-  }
-  return load_bytes(bytes_.data());
+  const std::uint8_t* const rows = read_bit_rows(batch, first, samples_, bytes_);
+  return rows != nullptr && load_bytes(rows);
 }
 
 void PlaneTile::load_values(const Batch& batch, std::size_t first, InputHandling handling) {

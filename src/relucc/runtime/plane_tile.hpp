@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "relucc/runtime/bit_kernels.hpp"
 #include "relucc/runtime/inputs.hpp"
 #include "relucc/runtime/kernels.hpp"
 #include "relucc/runtime/plane_program.hpp"
@@ -40,7 +41,7 @@ class PlaneTile {
   [[nodiscard]] bool load_bytes(const std::uint8_t* rows);
   void store(std::uint8_t* rows);
 
-  const Kernels& kernels_ = best_kernels();
+  const BitKernels& kernels_ = best_bit_kernels();
   const PlaneProgram& program_;
   const InputRules& rules_;
   std::size_t slot_bytes_;

@@ -10,6 +10,8 @@
 #include <span>
 #include <vector>
 
+#include "relucc/runtime/bit_kernels.hpp"
+#include "relucc/runtime/bit_reader.hpp"
 #include "relucc/runtime/inputs.hpp"
 #include "relucc/runtime/kernels.hpp"
 #include "relucc/runtime/program.hpp"
@@ -50,15 +52,15 @@ class Tile {
     for (std::size_t column = 0; samples < width_ && column < rules_.columns(); ++column) {
       std::fill(slot(column) + samples, slot(column) + width_, slot(column)[0]);
     }
-    lane_kernels().execute(program_, slots_.get(), width_);
+    std::get<Execute<Lane>>(best_kernels().execute)(program_, slots_.get(), width_);
     store(outputs.data() + first * program_.output_slots.size());
   }
 
  private:
   static constexpr bool is_bytes = std::is_same_v<Lane, std::uint8_t>;
 
-  [[nodiscard]] const LaneKernels<Lane>& lane_kernels() const {
-    return std::get<LaneKernels<Lane>>(kernels_.lanes);
+  [[nodiscard]] const LaneConversions<Lane>& conversions() const {
+    return std::get<LaneConversions<Lane>>(kernels_.lanes);
   }
   [[nodiscard]] Lane* slot(std::size_t index) const { return slots_.get() + index * width_; }
 
@@ -72,41 +74,22 @@ class Tile {
     } else {
       bit_slots_.resize(batch.columns * width_);
       const bool are_bits = read_bit_slots(batch, first, bit_slots_.data());
-      lane_kernels().widen(bit_slots_.data(), bit_slots_.size(), slots_.get());
+      conversions().widen(bit_slots_.data(), bit_slots_.size(), slots_.get());
       return are_bits;
     }
   }
 
   bool read_bit_slots(const Batch& batch, std::size_t first, std::uint8_t* slots) {
-    const std::size_t size = size_of(batch.element);
-    const std::uint64_t one = representation_of_one(batch.element);
-    const auto is_dense = [&](std::ptrdiff_t stride) {
-      return stride == static_cast<std::ptrdiff_t>(size);
-    };
-    if (is_dense(batch.sample_stride)) {
-      bool are_bits = true;
-      for (std::size_t column = 0; are_bits && column < batch.columns; ++column) {
-        are_bits = kernels_.read_bits(address_of(batch, first, column), size, one, samples_,
-                                      slots + column * width_);
-      }
-      return are_bits;
+    bool are_bits = true;
+    for (std::size_t column = 0; are_bits && column < batch.columns; ++column) {
+      are_bits = read_bit_column(batch, column, first, samples_, slots + column * width_);
     }
-    if (!is_dense(batch.column_stride)) {
-      return false;
+    if (are_bits) {
+      return true;
     }
-    if (size == 1 && batch.sample_stride == static_cast<std::ptrdiff_t>(batch.columns)) {
-      const auto* const rows = reinterpret_cast<const std::uint8_t*>(address_of(batch, first, 0));
-      return kernels_.rows_to_slots(rows, samples_, batch.columns, slots, width_, scratch_);
-    }
-    bit_rows_.resize(samples_ * batch.columns);
-    for (std::size_t sample = 0; sample < samples_; ++sample) {
-      if (!kernels_.read_bits(address_of(batch, first + sample, 0), size, one, batch.columns,
-                              bit_rows_.data() + sample * batch.columns)) {
-        return false;
-      }
-    }
-    return kernels_.rows_to_slots(bit_rows_.data(), samples_, batch.columns, slots, width_,
-                                  scratch_);
+    const std::uint8_t* const rows = read_bit_rows(batch, first, samples_, bit_rows_);
+    return rows != nullptr &&
+           kernels_.rows_to_slots(rows, samples_, batch.columns, slots, width_, scratch_);
   }
 
   void load_values(const Batch& batch, std::size_t first, InputHandling handling) {
@@ -128,7 +111,7 @@ class Tile {
       in_order_.resize(outputs.size());
       std::iota(in_order_.begin(), in_order_.end(), 0);
       for (std::size_t column = 0; column < outputs.size(); ++column) {
-        lane_kernels().narrow(slot(outputs[column]), width_, bit_slots_.data() + column * width_);
+        conversions().narrow(slot(outputs[column]), width_, bit_slots_.data() + column * width_);
       }
       kernels_.slots_to_rows(bit_slots_.data(), width_, in_order_, samples_, rows, scratch_);
     }
@@ -149,7 +132,7 @@ class Tile {
     }
   }
 
-  const Kernels& kernels_ = best_kernels();
+  const BitKernels& kernels_ = best_bit_kernels();
   const Program<Lane>& program_;
   const InputRules& rules_;
   BitSides bits_;
