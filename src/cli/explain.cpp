@@ -21,7 +21,12 @@ Status run_trace(const Arguments& arguments) {
   const std::vector<double> inputs =
       parse_sample(network, arguments.texts("VALUES"), InputHandling::checked);
   const Trace traced = trace(network, inputs, arguments.has("--all"));
-  print(arguments.has("--json") ? to_json(traced) : to_table(traced));
+  const bool as_json = arguments.has("--json");
+  if (arguments.has("--signed")) {
+    print(as_json ? to_signed_json(traced, network) : to_signed_table(traced, network));
+  } else {
+    print(as_json ? to_json(traced) : to_table(traced));
+  }
   return Status::done;
 }
 
@@ -61,6 +66,7 @@ Command trace_command() {
           {network_option(),
            {"VALUES", "NAME=VALUE for each input port", Takes::many},
            {"--all", "Show the wires that have no name too", Takes::nothing},
+           {"--signed", "Show signed ports as signed numbers: -1 and not 255", Takes::nothing},
            {"--json", "Print JSON in place of a table", Takes::nothing}},
           run_trace};
 }

@@ -25,8 +25,9 @@ Status run_patch(const Arguments& arguments) {
     network = to_layers(network);
   }
   if (arguments.has("--circuit")) {
-    write_file(output_beside_network(arguments, "--circuit"),
-               print_circuit(unpack_circuit(network.record.source)));
+    write_file(
+        output_beside_network(arguments, "--circuit"),
+        print_circuit(unpack_circuit(network.record.source, network.inputs, network.outputs)));
   }
   write_network(network, arguments);
   return Status::done;

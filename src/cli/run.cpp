@@ -55,7 +55,7 @@ BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader
 }
 
 void print_one_sample(const Network& network, const std::vector<double>& sample,
-                      InputHandling handling, bool as_json) {
+                      InputHandling handling, const Arguments& arguments) {
   std::vector<double> values;
   try {
     // One pass over the weights is quicker than laying them out for a batch.
@@ -64,8 +64,8 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
     throw InputError(error.cause());
   }
   const auto outputs = std::span(values).last(network.output_columns());
-  const SampleFormatter formatter(network.outputs);
-  if (as_json) {
+  const SampleFormatter formatter(network.outputs, arguments.has("--signed"));
+  if (arguments.has("--json")) {
     std::string text;
     formatter.append_json(outputs, text);
     print(text + '\n');
@@ -87,12 +87,14 @@ Status run_network(const Arguments& arguments) {
     std::vector<double> sample =
         graph ? *graph : parse_sample(network, arguments.texts("VALUES"), options.inputs);
     if (!arguments.has("--output")) {
-      print_one_sample(network, sample, options.inputs, arguments.has("--json"));
+      print_one_sample(network, sample, options.inputs, arguments);
       return Status::done;
     }
     reader = batch_of_one(std::move(sample));
   }
-  const StreamOptions stream{.format = requested_batch_format(arguments, *reader), .run = options};
+  const StreamOptions stream{.format = requested_batch_format(arguments, *reader),
+                             .run = options,
+                             .with_signs = arguments.has("--signed")};
   if (arguments.has("--output")) {
     stream_to_file(network, *reader, output, stream);
   } else {
@@ -133,6 +135,9 @@ Command run_command() {
                .value_name = "OUT"},
               {.names = "--json",
                .help = "Give {\"port\": value, ...}, or for a batch a list of those",
+               .takes = Takes::nothing},
+              {.names = "--signed",
+               .help = "Give signed ports as signed numbers: -1 and not 255",
                .takes = Takes::nothing},
               {.names = "--threads",
                .help = "The most threads to evaluate on (default: one a core)",

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
+#include "relucc/core/assignments.hpp"
 #include "relucc/driver/stats.hpp"
 
 namespace relucc::cli {
@@ -15,7 +16,7 @@ std::string describe_ports(std::span<const Port> ports) {
   std::vector<std::string> parts;
   for (const Port& port : ports.first(std::min(most, ports.size()))) {
     const std::string name = in_quotes(port.name);
-    parts.push_back(fmt::format("{} : {}", name.substr(1, name.size() - 2), to_string(port.type)));
+    parts.push_back(fmt::format("{} : {}", name.substr(1, name.size() - 2), port_type_text(port)));
   }
   if (ports.size() > most) {
     parts.push_back(fmt::format("{} more", ports.size() - most));
@@ -27,6 +28,9 @@ nlohmann::ordered_json list_ports(std::span<const Port> ports) {
   auto list = nlohmann::ordered_json::array();
   for (const Port& port : ports) {
     list.push_back({{"name", port.name}, {"type", to_string(port.type)}});
+    if (port.is_signed) {
+      list.back()["signed"] = true;
+    }
   }
   return list;
 }

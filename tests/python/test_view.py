@@ -138,6 +138,14 @@ def test_numbers_are_exact(tmp_path, view):
     assert "multiple of 0.0009765625" in page.get_by_role("alert").text_content()
 
 
+def test_a_signed_port_takes_negative_numbers(tmp_path, view):
+    page = view(compile_text(tmp_path, "input x : bits<8> signed\ny = not x\noutput y\n"))
+    page.get_by_label("x", exact=True).fill("-128")
+    assert int(page.locator("#outputs output").text_content(), 0) == 127
+    page.get_by_label("x", exact=True).fill("-129")
+    assert "must be a whole number of 8 bits" in page.get_by_role("alert").text_content()
+
+
 def test_a_network_with_no_circuit_is_shown_alone(tmp_path, view):
     network = compile_file(tmp_path, ADDER)
     tensors = load_file(network)

@@ -267,7 +267,7 @@ Circuit majority_circuit(const Circuit& circuit, const SplitPorts& ports,
   CircuitBuilder builder;
   const SubcircuitId randomized = builder.define("randomized", circuit);
   for (const Port& port : ports.given) {
-    builder.input(port.name, port.type);
+    builder.input(port.name, port.type, port.is_signed);
   }
   std::vector<std::vector<Wire>> votes(column_count(circuit.outputs()));
   for (std::size_t copy = 0; copy < seeds.size(); ++copy) {
@@ -288,7 +288,7 @@ Circuit majority_circuit(const Circuit& circuit, const SplitPorts& ports,
     for (Wire& bit : bits) {
       bit = builder.gate(GateKind::majority, {join_bits(builder, *column++)});
     }
-    builder.output(port.name, join_bits(builder, bits));
+    builder.output(port.name, join_bits(builder, bits), port.is_signed);
   }
   return std::move(builder).finish();
 }

@@ -17,6 +17,12 @@ void check_limit(std::size_t count, std::size_t limit, std::string_view what) {
   }
 }
 
+void check_sign(const Type& type, bool is_signed) {
+  if (is_signed && !type.is_bits()) {
+    throw InputError(fmt::format("only a port of bits<N> can be signed, not {}", to_string(type)));
+  }
+}
+
 void check_arguments(const Circuit::Subcircuit& callee, std::span<const Port> ports,
                      std::span<const Type> types) {
   if (ports.size() != types.size()) {
@@ -116,6 +122,19 @@ void CircuitBuilder::output(std::string_view name, Wire wire) {
   std::string text = name.empty() ? fmt::format("o{}", circuit_.outputs_.size()) : as_utf8(name);
   circuit_.outputs_.push_back({indexes_->output_names.take(std::move(text)), wire_type});
   circuit_.output_wires_.push_back(wire);
+}
+
+Wire CircuitBuilder::input(std::string_view name, const Type& type, bool is_signed) {
+  check_sign(type, is_signed);
+  const Wire wire = input(name, type);
+  circuit_.inputs_.back().is_signed = is_signed;
+  return wire;
+}
+
+void CircuitBuilder::output(std::string_view name, Wire wire, bool is_signed) {
+  check_sign(type(wire), is_signed);
+  output(name, wire);
+  circuit_.outputs_.back().is_signed = is_signed;
 }
 
 Type CircuitBuilder::subcircuit_gate_type(GateKind kind, std::span<const Wire> operands,

@@ -28,6 +28,9 @@ class CircuitBuilder {
   /// read as Latin-1, in every name.
   Wire input(std::string_view name, const Type& type);
   void output(std::string_view name, Wire wire);
+  /// The same, with the port's mark. Only bits<N> can be signed.
+  Wire input(std::string_view name, const Type& type, bool is_signed);
+  void output(std::string_view name, Wire wire, bool is_signed);
 
   /// `type` is for the gates whose result is declared: constant, table and convert.
   Wire gate(GateKind kind, std::span<const Wire> operands, std::span<const double> parameters = {},

@@ -4,13 +4,18 @@
 
 namespace relucc {
 
+const Port& input_port(const Circuit& circuit, Wire input) {
+  const std::vector<Wire>& wires = circuit.input_wires();
+  return circuit
+      .inputs()[static_cast<std::size_t>(std::ranges::lower_bound(wires, input) - wires.begin())];
+}
+
 Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
                std::span<const Wire> moved) {
   const Gate gate = from.gate(wire);
   if (gate.kind == GateKind::input) {
-    const auto port =
-        std::ranges::lower_bound(from.input_wires(), wire) - from.input_wires().begin();
-    return builder.input(from.inputs()[static_cast<std::size_t>(port)].name, gate.type);
+    const Port& port = input_port(from, wire);
+    return builder.input(port.name, port.type, port.is_signed);
   }
   std::vector<Wire> operands;
   operands.reserve(gate.operands.size());
@@ -31,7 +36,8 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
 
 void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const Wire> moved) {
   for (std::size_t port = 0; port < from.outputs().size(); ++port) {
-    builder.output(from.outputs()[port].name, moved[index(from.output_wires()[port])]);
+    builder.output(from.outputs()[port].name, moved[index(from.output_wires()[port])],
+                   from.outputs()[port].is_signed);
   }
 }
 

@@ -16,6 +16,9 @@ namespace relucc {
   return kind == GateKind::call || kind == GateKind::forall || kind == GateKind::exists;
 }
 
+/// The port of an input gate.
+[[nodiscard]] const Port& input_port(const Circuit& circuit, Wire input);
+
 /// Adds a gate like `wire` of `from`, with its name but in the builder's own scope. `moved` gives
 /// the builder's wire for each earlier one. An input becomes a new port.
 Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,

@@ -122,16 +122,18 @@ void pack_gate(Packer& out, const Circuit& circuit, Wire wire, std::string_view 
     out.text(to_string(gate.type));
   }
   if (gate.kind == GateKind::input) {
-    const auto port =
-        std::ranges::lower_bound(circuit.input_wires(), wire) - circuit.input_wires().begin();
-    out.text(circuit.inputs()[static_cast<std::size_t>(port)].name);
+    out.text(input_port(circuit, wire).name);
   }
   if ((flags & has_name) != 0) {
     out.text(circuit.name(wire));
   }
 }
 
-void unpack_gate(Unpacker& in, CircuitBuilder& builder) {
+bool is_signed_at(std::span<const Port> ports, std::size_t place) {
+  return place < ports.size() && ports[place].is_signed;
+}
+
+void unpack_gate(Unpacker& in, CircuitBuilder& builder, std::span<const Port> inputs) {
   const std::size_t head = in.below(gate_definitions().size() << flag_bits);
   const auto kind = static_cast<GateKind>(head >> flag_bits);
   const std::size_t earlier = builder.circuit().size();
@@ -150,8 +152,10 @@ void unpack_gate(Unpacker& in, CircuitBuilder& builder) {
   if (kind == GateKind::input || declares_type(kind)) {
     type = parse_type(in.text());
   }
-  const Wire wire = kind == GateKind::input ? builder.input(in.text(), *type)
-                                            : builder.gate(kind, operands, parameters, type);
+  const Wire wire =
+      kind == GateKind::input
+          ? builder.input(in.text(), *type, is_signed_at(inputs, builder.circuit().inputs().size()))
+          : builder.gate(kind, operands, parameters, type);
   if ((head & has_name) != 0) {
     builder.set_name(wire, in.text());
   }
@@ -177,18 +181,19 @@ std::string pack_circuit(const Circuit& circuit) {
   return std::move(out).finish();
 }
 
-Circuit unpack_circuit(std::string_view bytes) {
+Circuit unpack_circuit(std::string_view bytes, std::span<const Port> inputs,
+                       std::span<const Port> outputs) {
   Unpacker in(bytes);
   if (in.count() != packed_version) {
     Unpacker::fail();
   }
   CircuitBuilder builder;
   for (std::size_t gates = in.length(); gates > 0; --gates) {
-    unpack_gate(in, builder);
+    unpack_gate(in, builder, inputs);
   }
   for (std::size_t ports = in.length(); ports > 0; --ports) {
     const Wire wire = wire_at(in.below(builder.circuit().size()));
-    builder.output(in.text(), wire);
+    builder.output(in.text(), wire, is_signed_at(outputs, builder.circuit().outputs().size()));
   }
   if (!in.done()) {
     Unpacker::fail();

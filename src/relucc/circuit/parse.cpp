@@ -242,15 +242,17 @@ class CircuitParser {
       throw InputError("an input is declared as 'input NAME : TYPE'");
     }
     const Type type = parse_type(take_token(tokens, "a type").text);
+    const bool is_signed = skip_token(tokens, "signed");
     expect_end(tokens);
-    bind(name, block().builder.input(name.text, type), "");
+    bind(name, block().builder.input(name.text, type, is_signed), "");
   }
 
   void read_output(Tokens tokens) {
     const Token& name = take_name(tokens, "the output's name");
     const Wire wire = find_wire(skip_token(tokens, "=") ? take_name(tokens, "a wire") : name);
+    const bool is_signed = skip_token(tokens, "signed");
     expect_end(tokens);
-    block().builder.output(is_anonymous(name) ? "" : name.text, wire);
+    block().builder.output(is_anonymous(name) ? "" : name.text, wire, is_signed);
   }
 
   void read_gate(Tokens tokens) {

@@ -6,6 +6,7 @@
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/tokens.hpp"
+#include "relucc/core/assignments.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/core/text.hpp"
 
@@ -42,7 +43,8 @@ class BodyPrinter {
     for (std::size_t port = 0; port < circuit_.outputs().size(); ++port) {
       const std::string name = text::spell_name(circuit_.outputs()[port].name);
       const std::string wire = reference(circuit_.output_wires()[port]);
-      out_ += fmt::format("{}output {}{}\n", indent_, name, name == wire ? "" : " = " + wire);
+      out_ += fmt::format("{}output {}{}{}\n", indent_, name, name == wire ? "" : " = " + wire,
+                          circuit_.outputs()[port].is_signed ? " signed" : "");
     }
   }
 
@@ -111,7 +113,7 @@ class BodyPrinter {
     if (gate.kind == GateKind::input) {
       defined_.insert(paths_[index(wire)]);
       out_ += fmt::format("{}input {} : {}\n", indent_, text::spell_name(paths_[index(wire)]),
-                          to_string(gate.type));
+                          port_type_text(input_port(circuit_, wire)));
       return;
     }
     std::string line(definition(gate.kind).name);

@@ -6,6 +6,10 @@
 
 namespace relucc {
 
+std::string port_type_text(const Port& port) {
+  return to_string(port.type) + (port.is_signed ? " signed" : "");
+}
+
 std::string list_inputs(std::span<const Port> ports) {
   constexpr std::size_t most = 8;
   if (ports.empty()) {
@@ -14,7 +18,7 @@ std::string list_inputs(std::span<const Port> ports) {
   std::string text = "the inputs are";
   for (std::size_t port = 0; port < std::min(most, ports.size()); ++port) {
     text += fmt::format("{} {} : {}", port == 0 ? "" : ",", in_quotes(ports[port].name),
-                        to_string(ports[port].type));
+                        port_type_text(ports[port]));
   }
   return ports.size() > most ? fmt::format("{} and {} more", text, ports.size() - most) : text;
 }
@@ -41,7 +45,7 @@ std::vector<std::vector<double>> parse_some_assignments(std::span<const Port> po
       throw InputError(fmt::format("the input {} is given twice", in_quotes(name)));
     }
     try {
-      values[found->second] = parse_value(ports[found->second].type, assignment.substr(mark + 1));
+      values[found->second] = parse_port_value(ports[found->second], assignment.substr(mark + 1));
     } catch (const InputError& error) {
       throw InputError(fmt::format("input {}: {}", in_quotes(name), error.what()));
     }

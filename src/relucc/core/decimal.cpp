@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "relucc/core/assignments.hpp"
 #include "relucc/core/big.hpp"
 #include "relucc/core/exact.hpp"
 #include "relucc/core/port.hpp"
@@ -88,24 +89,39 @@ bool scale_exactly(Big& value, unsigned base, long exponent) {
   return true;
 }
 
-std::optional<std::vector<double>> parse_word(std::size_t width, std::string_view text) {
+std::optional<std::vector<double>> parse_word(std::size_t width, bool is_signed,
+                                              std::string_view text) {
   const bool negative = take_sign(text);
   // The bound keeps the quadratic conversion from running on text that cannot fit.
   auto number = text.size() <= width + 4096 ? parse_magnitude(text) : std::nullopt;
-  if (!number || !scale_exactly(number->digits, 10, number->exponent) ||
-      (number->digits != 0 && (negative || msb(number->digits) >= width))) {
+  if (!number || !scale_exactly(number->digits, 10, number->exponent)) {
+    return std::nullopt;
+  }
+  const Big& size = number->digits;
+  if (size != 0 && (negative ? !is_signed || size > Big(1) << (width - 1) : msb(size) >= width)) {
     return std::nullopt;
   }
   std::vector<double> columns(width);
-  write_word(number->digits, columns);
+  write_word(negative ? -size : size, columns);
   return columns;
+}
+
+std::string describe_words(std::size_t width, bool is_signed) {
+  const bool is_short = width <= 32;
+  const std::string half =
+      is_short ? std::to_string(std::uint64_t{1} << (width - 1)) : fmt::format("2^{}", width - 1);
+  return fmt::format(
+      "whole numbers from {} to {}", is_signed ? "-" + half : "0",
+      is_short ? std::to_string((std::uint64_t{1} << width) - 1) : fmt::format("2^{} - 1", width));
+}
+
+bool are_bits(std::span<const double> columns) {
+  return std::ranges::all_of(columns, [](double x) { return x == 0 || x == 1; });
 }
 
 std::string describe_values(const Type& type) {
   if (type.is_bits()) {
-    return type.columns() <= 32
-               ? fmt::format("whole numbers from 0 to {}", (std::uint64_t{1} << type.columns()) - 1)
-               : fmt::format("whole numbers from 0 to 2^{} - 1", type.columns());
+    return describe_words(type.columns(), false);
   }
   const Range& range = type.range();
   return fmt::format(
@@ -148,7 +164,7 @@ std::optional<double> parse_exact(std::string_view text) {
 
 std::vector<double> parse_value(const Type& type, std::string_view text) {
   if (type.is_bits()) {
-    if (auto columns = parse_word(type.columns(), text)) {
+    if (auto columns = parse_word(type.columns(), false, text)) {
       return std::move(*columns);
     }
   } else if (const auto number = parse_exact(text); number && type.range().contains(*number)) {
@@ -162,7 +178,7 @@ std::string format_value(const Type& type, std::span<const double> columns) {
   if (columns.size() == 1) {
     return to_decimal(columns[0]);
   }
-  if (type.is_bits() && std::ranges::all_of(columns, [](double x) { return x == 0 || x == 1; })) {
+  if (type.is_bits() && are_bits(columns)) {
     return word_value(columns).str();
   }
   std::string text = "[";
@@ -170,6 +186,24 @@ std::string format_value(const Type& type, std::span<const double> columns) {
     text += (text.size() > 1 ? ", " : "") + to_decimal(column);
   }
   return text + "]";
+}
+
+std::vector<double> parse_port_value(const Port& port, std::string_view text) {
+  if (!port.is_signed) {
+    return parse_value(port.type, text);
+  }
+  if (auto columns = parse_word(port.type.columns(), true, text)) {
+    return std::move(*columns);
+  }
+  throw InputError(fmt::format("{} is not a value of {}, which takes {}", in_quotes(text),
+                               port_type_text(port), describe_words(port.type.columns(), true)));
+}
+
+std::string format_port_value(const Port& port, std::span<const double> columns) {
+  if (port.is_signed && columns.back() == 1 && are_bits(columns)) {
+    return (word_value(columns) - (Big(1) << columns.size())).str();
+  }
+  return format_value(port.type, columns);
 }
 
 }  // namespace relucc

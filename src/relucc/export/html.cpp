@@ -42,8 +42,9 @@ std::string page_type(const Type& type) {
 
 std::string page_ports(std::span<const Port> ports) {
   return json_array(ports.size(), [&](std::size_t port) {
-    return fmt::format(R"({{"name":{},"type":{}}})", json_text(ports[port].name),
-                       page_type(ports[port].type));
+    return fmt::format(R"({{"name":{},"type":{}{}}})", json_text(ports[port].name),
+                       page_type(ports[port].type),
+                       ports[port].is_signed ? R"(,"signed":true)" : "");
   });
 }
 

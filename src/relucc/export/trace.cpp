@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
+#include "relucc/core/assignments.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/export/mirror.hpp"
 #include "relucc/export/text.hpp"
@@ -53,16 +55,42 @@ bool is_word(const TracedWire& wire) {
          });
 }
 
+/// Which traced wires to show as signed: by default, none.
+class TracedSigns {
+ public:
+  TracedSigns() = default;
+  explicit TracedSigns(const Network& network) {
+    for (const Port& port : network.inputs) {
+      inputs_.emplace(port.name, &port);
+    }
+    for (const Port& port : network.outputs) {
+      outputs_.emplace(port.name, &port);
+    }
+  }
+
+  [[nodiscard]] Port port_of(const TracedWire& wire) const {
+    const auto& ports = wire.definition == "input" ? inputs_ : outputs_;
+    const auto found = ports.find(wire.name);
+    const Port plain{wire.name, wire.type};
+    return found != ports.end() && *found->second == plain ? *found->second : plain;
+  }
+
+ private:
+  std::unordered_map<std::string_view, const Port*> inputs_;
+  std::unordered_map<std::string_view, const Port*> outputs_;
+};
+
 /// An exact decimal, or for a word that is not all bits a list of them.
-std::string traced_value(const TracedWire& wire) {
+std::string traced_value(const TracedWire& wire, const TracedSigns& signs) {
   const std::vector<double> columns = known_columns(wire);
   const auto is_finite = [](double column) { return std::isfinite(column); };
-  return std::ranges::all_of(columns, is_finite) ? format_value(wire.type, columns) : "null";
+  return std::ranges::all_of(columns, is_finite) ? format_port_value(signs.port_of(wire), columns)
+                                                 : "null";
 }
 
-std::string table_value(const TracedWire& wire) {
+std::string table_value(const TracedWire& wire, const TracedSigns& signs) {
   if (!wire.removed()) {
-    return traced_value(wire);
+    return traced_value(wire, signs);
   }
   if (!is_word(wire) ||
       std::ranges::count(wire.columns, std::optional<double>()) == std::ssize(wire.columns)) {
@@ -81,17 +109,49 @@ std::size_t letter_count(std::string_view text) {
       text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; }));
 }
 
-std::string traced_json(std::span<const TracedWire> wires) {
+std::string traced_json(std::span<const TracedWire> wires, const TracedSigns& signs) {
   return json_lines(wires.size(), [&](std::size_t at) {
     const TracedWire& wire = wires[at];
     return fmt::format(
         R"({{"name": {}, "type": "{}", "gate": {}, "removed": {}, "value": {}, "columns": {}}})",
         json_text(wire.name), to_string(wire.type), json_text(wire.definition), wire.removed(),
-        wire.removed() ? "null" : traced_value(wire),
+        wire.removed() ? "null" : traced_value(wire, signs),
         json_array(wire.columns.size(), [&](std::size_t column) {
           return wire.columns[column] ? json_number(*wire.columns[column]) : "null";
         }));
   });
+}
+
+std::string trace_table(const Trace& trace, const TracedSigns& signs) {
+  constexpr std::size_t widest_padding = 40;
+  using Line = std::array<std::string, 4>;
+  std::vector<Line> lines{{"wire", "type", "gate", "value"}};
+  for (const auto* wires : {&trace.wires, &trace.outputs}) {
+    for (const TracedWire& wire : *wires) {
+      lines.push_back({visible_text(wire.name), to_string(wire.type), visible_text(wire.definition),
+                       table_value(wire, signs)});
+    }
+  }
+  std::array<std::size_t, 3> widths{};
+  for (const Line& line : lines) {
+    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
+      widths[cell] = std::clamp(letter_count(line[cell]), widths[cell], widest_padding);
+    }
+  }
+  std::string table;
+  for (const Line& line : lines) {
+    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
+      table += line[cell];
+      table.append(2 + widths[cell] - std::min(letter_count(line[cell]), widths[cell]), ' ');
+    }
+    table += line.back() + '\n';
+  }
+  return table;
+}
+
+std::string trace_json(const Trace& trace, const TracedSigns& signs) {
+  return fmt::format("{{\n  \"wires\": {},\n  \"outputs\": {}\n}}\n",
+                     traced_json(trace.wires, signs), traced_json(trace.outputs, signs));
 }
 
 }  // namespace
@@ -140,36 +200,16 @@ Trace trace(const Network& network, std::span<const double> inputs, bool unnamed
   return result;
 }
 
-std::string to_table(const Trace& trace) {
-  constexpr std::size_t widest_padding = 40;
-  using Line = std::array<std::string, 4>;
-  std::vector<Line> lines{{"wire", "type", "gate", "value"}};
-  for (const auto* wires : {&trace.wires, &trace.outputs}) {
-    for (const TracedWire& wire : *wires) {
-      lines.push_back({visible_text(wire.name), to_string(wire.type), visible_text(wire.definition),
-                       table_value(wire)});
-    }
-  }
-  std::array<std::size_t, 3> widths{};
-  for (const Line& line : lines) {
-    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
-      widths[cell] = std::clamp(letter_count(line[cell]), widths[cell], widest_padding);
-    }
-  }
-  std::string table;
-  for (const Line& line : lines) {
-    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
-      table += line[cell];
-      table.append(2 + widths[cell] - std::min(letter_count(line[cell]), widths[cell]), ' ');
-    }
-    table += line.back() + '\n';
-  }
-  return table;
+std::string to_table(const Trace& trace) { return trace_table(trace, {}); }
+
+std::string to_json(const Trace& trace) { return trace_json(trace, {}); }
+
+std::string to_signed_table(const Trace& trace, const Network& network) {
+  return trace_table(trace, TracedSigns(network));
 }
 
-std::string to_json(const Trace& trace) {
-  return fmt::format("{{\n  \"wires\": {},\n  \"outputs\": {}\n}}\n", traced_json(trace.wires),
-                     traced_json(trace.outputs));
+std::string to_signed_json(const Trace& trace, const Network& network) {
+  return trace_json(trace, TracedSigns(network));
 }
 
 }  // namespace relucc

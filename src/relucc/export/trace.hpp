@@ -41,5 +41,9 @@ struct Trace {
 
 [[nodiscard]] std::string to_table(const Trace& trace);
 [[nodiscard]] std::string to_json(const Trace& trace);
+/// The same, with signed numbers for the traced network's signed ports, and for the wires that have
+/// their names and types.
+[[nodiscard]] std::string to_signed_table(const Trace& trace, const Network& network);
+[[nodiscard]] std::string to_signed_json(const Trace& trace, const Network& network);
 
 }  // namespace relucc

@@ -163,6 +163,7 @@ std::vector<Port> read_ports(const nlohmann::json& ports, const char* side) {
       throw InputError(fmt::format("the columns of the port {} disagree with its type {}",
                                    in_quotes(port.name), to_string(port.type)));
     }
+    port.is_signed = port.type.is_bits() && entry.contains("signed") && entry["signed"] == true;
     if (!names.insert(port.name).second) {
       throw InputError(fmt::format("two of its {} are named {}", side, in_quotes(port.name)));
     }

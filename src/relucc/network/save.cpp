@@ -71,6 +71,9 @@ nlohmann::ordered_json ports_json(std::span<const Port> ports) {
   for (const Port& port : ports) {
     list.push_back(
         {{"name", port.name}, {"type", to_string(port.type)}, {"columns", port.type.columns()}});
+    if (port.is_signed) {
+      list.back()["signed"] = true;
+    }
   }
   return list;
 }

@@ -8,6 +8,7 @@
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/packed.hpp"
+#include "relucc/core/assignments.hpp"
 #include "relucc/passes/editable.hpp"
 
 namespace relucc {
@@ -47,6 +48,17 @@ std::uint32_t find_wire(const Circuit& circuit, std::span<const std::string> nam
   return was_forced ? gate + 1 : gate;
 }
 
+/// A wire takes negative numbers if it is a signed input, or gives a signed output.
+Port wire_as_port(const Circuit& circuit, const std::string& name, Wire wire) {
+  const auto input = std::ranges::find(circuit.inputs(), name, &Port::name);
+  Port port{name, circuit.type(wire), input != circuit.inputs().end() && input->is_signed};
+  for (std::size_t k = 0; k < circuit.outputs().size(); ++k) {
+    port.is_signed =
+        port.is_signed || (circuit.output_wires()[k] == wire && circuit.outputs()[k].is_signed);
+  }
+  return port;
+}
+
 Forced parse_forced(const Circuit& circuit, std::span<const std::string> assignments) {
   const std::vector<std::string> names = distinct_names(circuit);
   Forced forced;
@@ -61,7 +73,8 @@ Forced parse_forced(const Circuit& circuit, std::span<const std::string> assignm
       throw InputError(fmt::format("wire {} is forced twice", in_quotes(name)));
     }
     try {
-      forced[gate] = parse_value(circuit.type(wire_at(gate)), text.substr(equals + 1));
+      forced[gate] =
+          parse_port_value(wire_as_port(circuit, name, wire_at(gate)), text.substr(equals + 1));
     } catch (const InputError& error) {
       throw InputError(fmt::format("wire {}: {}", in_quotes(name), error.what()));
     }
@@ -174,7 +187,7 @@ Network patch_network(const Network& network, std::span<const std::string> assig
   if (!network.certified) {
     throw InputError("this network has been edited, so its neurons may no longer be its wires");
   }
-  const Circuit source = unpack_circuit(network.record.source);
+  const Circuit source = unpack_circuit(network.record.source, network.inputs, network.outputs);
   if (source.inputs() != network.inputs) {
     throw InputError("the circuit stored in the network has other inputs than the network");
   }

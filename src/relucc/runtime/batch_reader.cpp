@@ -92,7 +92,7 @@ class CsvBatch final : public BatchReader {
     const std::string text =
         table_.number(port, is_whole ? std::numeric_limits<double>::infinity() : largest);
     try {
-      return parse_input(type, text, handling_, restores_);
+      return parse_input(ports_[port], text, handling_, restores_);
     } catch (const InputError& error) {
       throw row_error(table_.location().line, rows_,
                       fmt::format("port {}: {}", in_quotes(ports_[port].name), error.what()));

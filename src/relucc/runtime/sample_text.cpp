@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "relucc/core/assignments.hpp"
 #include "relucc/core/csv.hpp"
 #include "relucc/core/text.hpp"
 
@@ -40,19 +41,22 @@ std::vector<double> parse_column_list(const Type& type, std::string_view list) {
   return columns;
 }
 
-/// A word is rounded as the unsigned number that it stands for.
-std::vector<double> parse_rounded_word(const Type& type, std::string_view text) {
-  const bool is_plain = text.find_first_not_of("+.0123456789") == std::string_view::npos;
+/// A word is rounded as the number that it stands for, and saturates at the ends of what it takes.
+std::vector<double> parse_rounded_word(const Port& port, std::string_view text) {
+  const Type& type = port.type;
+  const bool is_plain = text.find_first_not_of("+-.0123456789") == std::string_view::npos;
   try {
     // Digits past the point are cut as text, since a double would lose a wide word's low bits.
-    return parse_value(type, is_plain && parse_real(text) ? text.substr(0, text.find('.')) : text);
+    return parse_port_value(port,
+                            is_plain && parse_real(text) ? text.substr(0, text.find('.')) : text);
   } catch (const InputError&) {
     const double value = std::trunc(require_real(text));
     if (value >= type.value_count()) {
       std::vector<double> ones(type.columns(), 1);
       return ones;
     }
-    return parse_value(type, to_decimal(std::max(value, 0.0)));
+    const double lowest = port.is_signed ? -type.value_count() / 2 : 0;
+    return parse_port_value(port, to_decimal(std::max(value, lowest)));
   }
 }
 
@@ -75,24 +79,27 @@ std::string finite_value(const Port& port, std::span<const double>& columns) {
   if (!std::ranges::all_of(own, [](double value) { return std::isfinite(value); })) {
     throw InputError(fmt::format("output {} overflows float64", in_quotes(port.name)));
   }
-  return format_value(port.type, own);
+  return format_port_value(port, own);
 }
 
 }  // namespace
 
-std::vector<double> parse_input(const Type& type, std::string_view text, InputHandling handling,
+std::vector<double> parse_input(const Port& port, std::string_view text, InputHandling handling,
                                 bool restores) {
+  const Type& type = port.type;
   if (handling == InputHandling::checked && !restores) {
-    return parse_value(type, text);
+    return parse_port_value(port, text);
   }
   if (text.starts_with('[') && text.ends_with(']')) {
     return parse_column_list(type, text.substr(1, text.size() - 2));
   }
   if (type.columns() == 1) {
-    return {require_real(text)};
+    const double value = require_real(text);
+    const bool is_minus_one = handling == InputHandling::round ? value <= -1 : value == -1;
+    return {port.is_signed && is_minus_one ? 1 : value};
   }
-  return handling == InputHandling::round ? parse_rounded_word(type, text)
-                                          : parse_value(type, text);
+  return handling == InputHandling::round ? parse_rounded_word(port, text)
+                                          : parse_port_value(port, text);
 }
 
 std::vector<double> parse_sample(const Network& network, std::span<const std::string> assignments,
@@ -113,7 +120,7 @@ std::vector<double> parse_sample(const Network& network, std::span<const std::st
   std::vector<double> sample;
   for (const Port& port : network.inputs) {
     try {
-      const auto columns = parse_input(port.type, texts.at(port.name), handling, network.restores);
+      const auto columns = parse_input(port, texts.at(port.name), handling, network.restores);
       sample.insert(sample.end(), columns.begin(), columns.end());
     } catch (const InputError& error) {
       throw InputError(fmt::format("port {}: {}", in_quotes(port.name), error.what()));
@@ -122,8 +129,10 @@ std::vector<double> parse_sample(const Network& network, std::span<const std::st
   return sample;
 }
 
-SampleFormatter::SampleFormatter(std::vector<Port> ports) : ports_(std::move(ports)) {
-  for (const Port& port : ports_) {
+SampleFormatter::SampleFormatter(std::vector<Port> ports, bool with_signs)
+    : ports_(std::move(ports)) {
+  for (Port& port : ports_) {
+    port.is_signed = port.is_signed && with_signs;
     json_keys_.push_back(json_string(port.name) + ": ");
   }
 }

@@ -11,9 +11,9 @@
 
 namespace relucc {
 
-/// As parse_value, but where the handling or the network's restoration has a use for other values,
-/// they pass too: any decimal for a single column, and "[0.1, 0.9]" for a word's columns.
-[[nodiscard]] std::vector<double> parse_input(const Type& type, std::string_view text,
+/// As parse_port_value, but where the handling or the network's restoration has a use for other
+/// values, they pass too: any decimal for a single column, and "[0.1, 0.9]" for a word's columns.
+[[nodiscard]] std::vector<double> parse_input(const Port& port, std::string_view text,
                                               InputHandling handling, bool restores);
 
 /// As parse_assignments, with the values that parse_input takes.
@@ -25,7 +25,8 @@ namespace relucc {
 /// A value that is not finite, which only overflow gives, throws InputError.
 class SampleFormatter {
  public:
-  explicit SampleFormatter(std::vector<Port> ports);
+  /// Words are unsigned, unless `with_signs` is set and their port is signed.
+  explicit SampleFormatter(std::vector<Port> ports, bool with_signs = false);
 
   [[nodiscard]] std::string csv_header() const;
   /// No line end follows these.

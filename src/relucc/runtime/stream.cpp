@@ -90,7 +90,7 @@ void stream_npy(const Evaluator& evaluator, BatchReader& reader, OutputFile& fil
 void stream_as_text(const Network& network, BatchReader& reader, const Write& write,
                     const StreamOptions& options) {
   const Evaluator evaluator(network);
-  const SampleFormatter formatter(network.outputs);
+  const SampleFormatter formatter(network.outputs, options.with_signs);
   const bool is_json = options.format == BatchFormat::json;
   const std::size_t columns = evaluator.output_columns();
   const std::string opening = is_json ? "[" : formatter.csv_header() + '\n';

@@ -17,6 +17,8 @@ struct StreamOptions {
   RunOptions run = {};
   /// The most of the inputs and outputs that a thread has in hand, unless one sample is more.
   std::size_t chunk_bytes = std::size_t{16} << 20;
+  /// Whether text gives the values of signed ports as signed.
+  bool with_signs = false;
 };
 
 /// Writes the outputs to a file, whole or not at all.

@@ -25,7 +25,12 @@ function formatValue(type, columns) {
 }
 
 /** The columns of a value, or null if the text is not one of the type's. */
-function parseValue(type, text, restores) {
+function parseValue(type, text, restores, signed) {
+  if (signed && /^-(\d+|0x[\da-f]+|0b[01]+)$/i.test(text)) {
+    const value = -BigInt(text.slice(1));
+    if (BigInt.asIntN(type.columns, value) !== value) return null;
+    return parseValue(type, `${BigInt.asUintN(type.columns, value)}`);
+  }
   if (type.bits && /^(\d+|0x[\da-f]+|0b[01]+)$/i.test(text)) {
     const digits = [...BigInt(text).toString(2).padStart(type.columns, "0")];
     return digits.length > type.columns ? null : digits.reverse().map(Number);

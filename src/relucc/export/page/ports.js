@@ -4,8 +4,8 @@ const MOST_BIT_BUTTONS = 8;
 
 /** One port. `first` is its first node in the network; `changed` is null for an output. */
 class PortField {
-  constructor({ name, type }, first, network, restores, changed) {
-    Object.assign(this, { name, type, first, network, restores, changed });
+  constructor({ name, type, signed }, first, network, restores, changed) {
+    Object.assign(this, { name, type, signed, first, network, restores, changed });
     const bits = type.bits && type.columns <= MOST_BIT_BUTTONS ? type.columns : 0;
     this.bits = upTo(bits).map((column) => this.bitElement(column));
     const letters = type.bits ? Math.min(36, Math.ceil(type.columns / 4) + 2) : 10;
@@ -35,7 +35,7 @@ class PortField {
 
   read() {
     const { type } = this;
-    const columns = parseValue(type, this.text.value.trim(), this.restores);
+    const columns = parseValue(type, this.text.value.trim(), this.restores, this.signed);
     if (columns) {
       columns.forEach((column, at) => (this.network.values[this.first + at] = column));
       this.changed(this);
