@@ -1,8 +1,22 @@
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
 #include "relucc/export/onnx.hpp"
+#include "relucc/network/certificate.hpp"
+#include "relucc/passes/layer.hpp"
 
 namespace relucc::cli {
+namespace {
+
+/// Whether the model is in float32, which an engine may narrow to TF32, and is not exact in that.
+bool is_open_to_tf32(const Network& network, bool dense) {
+  if (!is_exact_in(network, NumberFormat::tf32)) {
+    return is_exact_in(network, NumberFormat::float32);
+  }
+  return dense && !count(network).is_mlp &&
+         !is_exact_in(to_layers(network, NumberFormat::float32), NumberFormat::tf32);
+}
+
+}  // namespace
 
 Command export_command() {
   return {.name = "export",
@@ -34,6 +48,12 @@ Command export_command() {
               note(
                   "note: the model was layered anew, so its neurons are not those of `relucc key`; "
                   "with --layout mlp they are");
+            }
+            if (is_open_to_tf32(network, arguments.has("--dense"))) {
+              note(
+                  "note: the model may give wrong outputs in TF32, which ONNX Runtime's CUDA "
+                  "provider uses by default; set that provider's option use_tf32 to 0, or compile "
+                  "with --dtype tf32 (and for --dense, --layout mlp)");
             }
             return Status::done;
           }};

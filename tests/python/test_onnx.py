@@ -2,13 +2,22 @@
 
 import json
 import struct
+import subprocess
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
-from command_line import compile_file, compile_text, corpus_file, known_answers, relucc, run_batch
+from command_line import (
+    PROGRAM,
+    compile_file,
+    compile_text,
+    corpus_file,
+    known_answers,
+    relucc,
+    run_batch,
+)
 
 FIXED = """input a : fixed<3>
 input b : fixed<3>
@@ -153,6 +162,15 @@ def test_a_foreign_network_keeps_its_odd_rows(tmp_path):
     expected = [[-3], [-1 + 2**-39]]
     assert export(network)[1](inputs).tolist() == run_batch(network, inputs).tolist() == expected
     assert "uncertified" in relucc("export", network, "-o", tmp_path / "x", "--dense", status=2)
+
+
+@pytest.mark.parametrize("form", [[], ["--dense"]])
+@pytest.mark.parametrize(("high", "is_at_risk"), [(1000, False), (100_000, True)])
+def test_export_speaks_of_tf32_where_that_would_round(tmp_path, form, high, is_at_risk):
+    network = compile_text(tmp_path, f"input x : num<0,{high}>\ny = above x 7\noutput y\n")
+    command = [PROGRAM, "export", network, "-o", tmp_path / "net.onnx", *form]
+    notes = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert ("use_tf32 to 0" in notes) == is_at_risk
 
 
 def test_the_same_network_gives_the_same_bytes(tmp_path):
