@@ -11,7 +11,8 @@
 namespace relucc::python {
 namespace {
 
-nb::tuple trace_network(const Network& network, const std::vector<double>& inputs, bool unnamed) {
+nb::tuple trace_network(const Network& network, const std::vector<double>& inputs, bool unnamed,
+                        bool with_signs) {
   const Trace result = released([&] { return trace(network, inputs, unnamed); });
   const auto list_wires = [](std::span<const TracedWire> wires) {
     nb::list list;
@@ -20,7 +21,8 @@ nb::tuple trace_network(const Network& network, const std::vector<double>& input
     }
     return list;
   };
-  return nb::make_tuple(list_wires(result.wires), list_wires(result.outputs), to_table(result));
+  return nb::make_tuple(list_wires(result.wires), list_wires(result.outputs),
+                        with_signs ? to_signed_table(result, network) : to_table(result));
 }
 
 // Fills `outputs` with a row of neurons for each of the `samples` rows of `inputs`.

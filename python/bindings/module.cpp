@@ -14,9 +14,9 @@ namespace {
 
 // The classes are written in Python, where they can have two bases and can be pickled.
 template <typename... Arguments>
-void set_error(const char* name, const Arguments&... arguments) {
-  const nb::object type = nb::module_::import_("relucc._errors").attr(name);
-  PyErr_SetObject(type.ptr(), type(arguments...).ptr());
+void set_error(const char* maker, const Arguments&... arguments) {
+  const nb::object error = nb::module_::import_("relucc._errors").attr(maker)(arguments...);
+  PyErr_SetObject(error.type().ptr(), error.ptr());
 }
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -25,7 +25,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const SampleError& error) {
     set_error("SampleError", error.row(), as_utf8(error.cause()));
   } catch (const InputError& error) {
-    set_error("InputError", as_utf8(error.what()));
+    set_error("library_input_error", as_utf8(error.what()));
   } catch (const std::system_error& error) {
     set_error("InputError", as_utf8(error.what()));
   } catch (const InternalError& error) {

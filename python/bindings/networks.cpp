@@ -98,6 +98,7 @@ void bind_network_class(nb::module_& module) {
       .def("inputs", [](const Network& network) { return list_ports(network.inputs); })
       .def("outputs", [](const Network& network) { return list_ports(network.outputs); })
       .def("certified", [](const Network& network) { return network.certified; })
+      .def("has_key", [](const Network& network) { return !network.record.empty(); })
       .def("restores", [](const Network& network) { return network.restores; })
       .def("stats", network_stats)
       .def("arrays", network_arrays)

@@ -59,7 +59,7 @@ Buffer::Buffer(nb::handle object, int flags) {
 nb::list list_ports(std::span<const Port> ports) {
   nb::list list;
   for (const Port& port : ports) {
-    list.append(nb::make_tuple(port.name, to_string(port.type)));
+    list.append(nb::make_tuple(port.name, to_string(port.type), port.is_signed));
   }
   return list;
 }

@@ -139,7 +139,7 @@ template <typename Array>
   return nb::bytes(array.data(), array.size() * sizeof(array[0]));
 }
 
-/// (name, type) for each.
+/// (name, type, is_signed) for each.
 [[nodiscard]] nb::list list_ports(std::span<const Port> ports);
 
 }  // namespace relucc::python

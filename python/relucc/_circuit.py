@@ -13,6 +13,7 @@ import numpy as np
 
 from . import _core
 from ._errors import InputError
+from ._messages import in_python_terms
 from ._nested import leaves, map_leaves
 from ._numbers import shown, to_decimal
 from ._ports import (
@@ -23,9 +24,12 @@ from ._ports import (
     named_columns,
     one_input,
     pack,
+    take_signed,
     to_doubles,
+    to_word,
     unpack,
 )
+from ._selection import with_wire_lists
 from ._types import HasPorts
 from ._wire import Wire, add_gate, constant, current_tracer, is_tracing
 from ._yosys import expose_yosys
@@ -49,7 +53,8 @@ class Circuit(HasPorts):
             raise InputError("a Circuit comes from relucc.read, relucc.parse or @relucc.circuit")
         self._handle: _core.Circuit = handle
         self._name = name
-        # A traced function's parameters, and the nesting of what it returned.
+        # A traced function's parameters, and the nesting of what it returned, in which each leaf
+        # says whether it is a comparison.
         self._parameters: Sequence[str] | None = None
         self._result: Any = None
 
@@ -62,6 +67,7 @@ class Circuit(HasPorts):
             return self._instantiate(arguments, ports)
         if len(arguments) > 1:
             raise InputError(f"give the inputs by name: {list_ports(self.inputs)}")
+        signed = take_signed(self.inputs, ports)
         given = named_columns(self.inputs, one_input(arguments[0] if arguments else None, ports))
         by_name = isinstance(given, Mapping)
         columns = count_columns(self.inputs)
@@ -69,7 +75,7 @@ class Circuit(HasPorts):
         raw = self._handle.interpret(np.ascontiguousarray(batch, np.float64), len(batch))
         result = np.frombuffer(raw).reshape(len(batch), count_columns(self.outputs))
         if by_name:
-            return unpack(self.outputs, result, single)
+            return unpack(self.outputs, result, single, signed)
         on_bits = all(port.type.kind == "bits" for port in self.outputs)
         return (result[0] if single else result).astype(np.uint8 if on_bits else np.float64)
 
@@ -79,15 +85,19 @@ class Circuit(HasPorts):
             raise InputError(f"{self._name} takes {len(names)} arguments, not {len(arguments)}")
         given = dict(leaves(one_input(dict(zip(names, arguments, strict=False)), ports)))
         operands = [
-            value if isinstance(value, Wire) else constant(value, port.type)
+            value
+            if isinstance(value, Wire)
+            else constant(to_word(value, port) if port.signed else value, port.type)
             for port, value in zip(self.inputs, match_ports(self.inputs, given), strict=True)
         ]
         results = [add_gate("call", operands, [current_tracer().define(self._name, self._handle)])]
         results += [add_gate("result", results[:1], [k]) for k in range(1, len(self.outputs))]
         if self._parameters is None:
             return results[0] if len(results) == 1 else tuple(results)
+        for wire, (_, is_condition) in zip(results, leaves(self._result), strict=True):
+            wire._is_condition = bool(is_condition)
         remaining = iter(results)
-        return map_leaves(lambda _name, _leaf: next(remaining), self._result)
+        return with_wire_lists(map_leaves(lambda _name, _leaf: next(remaining), self._result))
 
     def fix(self, values: Mapping[str, Any] | None = None, /, **ports: Any) -> Circuit:
         """The circuit with some inputs made constant, such as a cipher's key."""
@@ -159,7 +169,7 @@ def _find_wire(circuit: _core.Circuit, name: str) -> int | None:
     outputs = zip(circuit.outputs(), circuit.output_wires(), strict=True)
     names = [own for own, _ in circuit.wires()]
     numbers = {f"%{number}": number for number, own in enumerate(names) if not own}
-    numbers |= {port: number for (port, _), number in outputs}
+    numbers |= {port: number for (port, *_), number in outputs}
     numbers |= {own: number for number, own in enumerate(names) if own}
     return numbers.get(name)
 
@@ -200,7 +210,7 @@ def read(
         paths[0], paths[1:], steps=steps, top=top, parameters=settings
     )
     for doubt in doubts:
-        warnings.warn(doubt, stacklevel=2)
+        warnings.warn(in_python_terms(doubt), stacklevel=2)
     return Circuit(handle, Path(paths[0]).stem)
 
 

@@ -1,4 +1,9 @@
-"""The package's exceptions. The extension raises them by name."""
+"""The package's exceptions and warnings. The extension raises the exceptions by name."""
+
+import sys
+import warnings
+
+from ._messages import in_python_terms
 
 
 class Error(Exception):
@@ -34,4 +39,20 @@ class InternalError(Error, RuntimeError):
 
 
 class ExactnessWarning(UserWarning):
-    """A network is to run in a number format that its certificate does not cover."""
+    """A network is to run in a format outside its certificate, or on rounded weights."""
+
+
+def library_input_error(message: str) -> InputError:
+    return InputError(in_python_terms(message))
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warns at the user's own line, however deep the call that found the cause."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and _package_of(frame.f_globals) in ("relucc", "numpy", "torch"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def _package_of(names: dict[str, object]) -> str:
+    return str(names.get("__name__")).partition(".")[0]

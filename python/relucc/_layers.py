@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from types import ModuleType
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._errors import ExactnessWarning
+from ._errors import ExactnessWarning, warn
 from ._ports import Array
 
 
@@ -25,7 +24,7 @@ def import_optional(module: str, package: str) -> ModuleType:
         ) from error
 
 
-def warn_unless_exact(format: str, exact_in: Collection[str], stacklevel: int = 1) -> None:
+def warn_unless_exact(format: str, exact_in: Collection[str]) -> None:
     if format not in exact_in:
         advice = (
             f"it is exact in {', '.join(exact_in)}, and compile(dtype=...) can aim at others"
@@ -33,7 +32,7 @@ def warn_unless_exact(format: str, exact_in: Collection[str], stacklevel: int = 
             else "it has no certificate"
         )
         message = f"the network may give wrong outputs in {format}: {advice}"
-        warnings.warn(message, ExactnessWarning, stacklevel=stacklevel + 1)
+        warn(message, ExactnessWarning)
 
 
 @dataclass(frozen=True)
@@ -101,19 +100,29 @@ class Matrix:
         return result
 
 
+def warn_if_layered_anew(network: _core.Network) -> None:
+    if network.has_key() and network.stats()["layout"] != "mlp":
+        warn(
+            "the network was layered anew, so these neurons are not those of its key() and "
+            'activations(); with compile(layout="mlp") they are. The outputs are the same'
+        )
+
+
 def as_mlp(network: _core.Network, format: str) -> _core.Network:
     """The network with no skip connections, and still exact in the format if it was."""
     stats = network.stats()
     if stats["layout"] == "mlp":
         return network
-    return network.layered(dtype=format if format in stats["exact_in"] else None)
+    layered = network.layered(dtype=format if format in stats["exact_in"] else None)
+    warn_if_layered_anew(network)
+    return layered
 
 
 def to_scipy(network: _core.Network, skip_connections: bool) -> list[tuple[Any, Array]]:
     sparse = import_optional("scipy.sparse", "scipy")
     if not skip_connections:
         network = as_mlp(network, "float64")
-    warn_unless_exact("float64", network.stats()["exact_in"], stacklevel=3)
+    warn_unless_exact("float64", network.stats()["exact_in"])
     return [
         (sparse.csr_array((layer.weight, layer.column, layer.start), layer.shape), layer.bias)
         for layer in Layers.of(network).matrices(skip_connections)

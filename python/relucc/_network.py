@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ from ._ports import (
     named_columns,
     one_input,
     pack,
+    take_signed,
     to_batch,
     to_doubles,
     unpack,
@@ -88,11 +89,16 @@ class Trace(Mapping[str, Any]):
         return self._table.rstrip("\n")
 
 
-def _traced_values(wires: list[_core.TracedWire]) -> Values:
+def _traced_values(wires: list[_core.TracedWire], ports: Sequence[Port]) -> Values:
+    """A wire is signed if it has the name and type of one of the ports, and that is signed."""
+    marked = {(port.name, port.type): port for port in ports}
     values: Values = {}
     for name, type, columns in wires:
         port = Port(name, parse_type(type))
-        values |= {name: None} if None in columns else unpack([port], np.array([columns]), True)
+        if None in columns:
+            values[name] = None
+        else:
+            values |= unpack([marked.get(port, port)], np.array([columns]), True, signed=True)
     return values
 
 
@@ -124,9 +130,10 @@ class Network(HasPorts):
 
         An array of [samples, columns] gives another, and one of [columns] is a single sample.
         Ports by name, as keywords or a dict, give a dict. Each takes a number, or a sequence with
-        a number for each sample.
+        a number for each sample. With `signed=True`, signed outputs are given as signed.
         """
-        return self.run(one_input(inputs, ports))
+        signed = take_signed(self.inputs, ports)
+        return self.run(one_input(inputs, ports), signed=signed)
 
     @overload
     def run(
@@ -136,6 +143,7 @@ class Network(HasPorts):
         threads: int | None = None,
         real: bool = False,
         round: bool = False,
+        signed: bool = False,
     ) -> Values: ...
     @overload
     def run(
@@ -145,15 +153,23 @@ class Network(HasPorts):
         threads: int | None = None,
         real: bool = False,
         round: bool = False,
+        signed: bool = False,
     ) -> Array: ...
     def run(
-        self, inputs: Any, *, threads: int | None = None, real: bool = False, round: bool = False
+        self,
+        inputs: Any,
+        *,
+        threads: int | None = None,
+        real: bool = False,
+        round: bool = False,
+        signed: bool = False,
     ) -> Any:
         """The same as calling the network, with options.
 
         A value outside its port's type raises `SampleError`, unless the network restores it.
         With `real` it is evaluated as it is, in float64; with `round` it is first rounded toward
-        zero onto the grid. `threads` is the most to use, by default one a core.
+        zero onto the grid. `threads` is the most to use, by default one a core. With `signed`, a
+        dict gives signed ports as signed: -1 and not 255.
         """
         if real and round:
             raise InputError("give real or round, not both")
@@ -169,7 +185,7 @@ class Network(HasPorts):
         result: Array = np.empty((len(batch), self._evaluator.output_columns()), dtype)
         self._evaluator.run(batch, batch.dtype.kind, result, handling=handling, threads=threads)
         if by_name:
-            return unpack(self.outputs, result, single)
+            return unpack(self.outputs, result, single, signed)
         return result[0] if single else result
 
     def pack(self, values: Mapping[str, Any] | None = None, /, **ports: Any) -> Array:
@@ -179,9 +195,9 @@ class Network(HasPorts):
             raise InputError(f"expected ports by name, as keywords or a dict, not {shown(given)}")
         return pack(self.inputs, given)[0]
 
-    def unpack(self, outputs: ArrayLike) -> Values:
+    def unpack(self, outputs: ArrayLike, *, signed: bool = False) -> Values:
         """The output ports by name, from [samples, columns] or from one sample's [columns]."""
-        return unpack(self.outputs, *to_doubles(outputs, count_columns(self.outputs)))
+        return unpack(self.outputs, *to_doubles(outputs, count_columns(self.outputs)), signed)
 
     # Files and other frameworks
 
@@ -197,9 +213,14 @@ class Network(HasPorts):
         """Writes an ONNX model, or with no path returns its bytes.
 
         It is sparse, or if `dense`, the float32 chain of Gemm and Relu that verifiers read. A dense
-        form has the neurons of `key` only if the network's layout is "mlp".
+        form has the neurons of `key` only if the network's layout is "mlp", and otherwise warns.
+
+        ONNX Runtime's CUDA provider multiplies float32 in TF32 by default. Unless `stats.exact_in`
+        has "tf32", set that provider's option `use_tf32` to 0.
         """
         model = self._handle.onnx(dense=dense)
+        if dense:
+            _layers.warn_if_layered_anew(self._handle)
         if path is None:
             return model
         _core.write_file(as_path(path), model)
@@ -209,7 +230,9 @@ class Network(HasPorts):
         """A sparse PyTorch module, or if `dense`, a trainable Sequential of Linear and ReLU.
 
         `dtype` is by default float32 where the certificate allows, and otherwise float64. Running
-        in a format that the certificate does not cover gives an `ExactnessWarning`.
+        in a format that the certificate does not cover gives an `ExactnessWarning`, as do weights
+        that a cast has rounded. A dense form has the neurons of `key` only if the network's layout
+        is "mlp", and otherwise warns. This needs PyTorch 2.4 or newer.
         """
         from . import _torch
 
@@ -230,13 +253,15 @@ class Network(HasPorts):
     def trace(self, inputs: Any = None, /, *, unnamed: bool = False, **ports: Any) -> Trace:
         """The named wires' values on one input, read from the activations.
 
-        With `unnamed`, the other wires' too.
+        With `unnamed`, the other wires' too. With `signed=True`, signed ports are given as signed.
         """
+        signed = take_signed(self.inputs, ports)
         batch, _ = self._doubles(one_input(inputs, ports))
         if len(batch) != 1:
             raise InputError(f"a trace is of one sample, not {len(batch)}; see `activations`")
-        wires, outputs, table = _core.trace(self._handle, batch[0].tolist(), bool(unnamed))
-        return Trace(_traced_values(wires), _traced_values(outputs), table)
+        wires, outputs, table = _core.trace(self._handle, batch[0].tolist(), bool(unnamed), signed)
+        ins, outs = (self.inputs, self.outputs) if signed else ((), ())
+        return Trace(_traced_values(wires, outs + ins), _traced_values(outputs, outs), table)
 
     def activations(self, inputs: Any = None, /, **ports: Any) -> Array:
         """Every neuron's value after its ReLU, as [samples, neurons] or one sample's [neurons]."""

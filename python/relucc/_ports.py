@@ -1,5 +1,6 @@
 """Between values by port name and the [samples, columns] arrays that the library takes."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import InputError, SampleError
+from ._errors import InputError, SampleError, warn
 from ._numbers import shown, to_decimal, to_float, to_fraction
 from ._types import Port, Type
 
@@ -17,7 +18,7 @@ Item = TypeVar("Item")
 
 
 def list_ports(ports: Sequence[Port], most: int = 8) -> str:
-    listed = [f"{port.name}: {port.type}" for port in ports[:most]]
+    listed = [f"{port.name}: {port.type}{' signed' * port.signed}" for port in ports[:most]]
     return ", ".join(listed + [f"{len(ports) - most} more"] * (len(ports) > most))
 
 
@@ -78,22 +79,34 @@ def _each_row(rows: Array, where: str, convert: Callable[[Any], Item]) -> list[I
     return results
 
 
-def _refusal(value: object, type: Type) -> InputError:
+def _refusal(value: object, type: Type, signed: bool = False) -> InputError:
     step = f"multiples of {to_decimal(2.0**-type.fraction)}" if type.fraction else "whole numbers"
     high = f"2^{type.columns} - 1" if type.columns > 32 else to_decimal(type.high)
+    if signed:
+        half = f"2^{type.columns - 1}" if type.columns > 32 else 2 ** (type.columns - 1)
+        return InputError(
+            f"{shown(value)} is not a value of {type} signed, which takes {step} from "
+            f"-{half} to {high}"
+        )
     return InputError(
         f"{shown(value)} is not a value of {type}, which holds {step} from "
         f"{to_decimal(type.low)} to {high}"
     )
 
 
-def _word(value: Any, type: Type) -> int:
+def _lowest(port: Port) -> int:
+    return -(1 << (port.type.columns - 1)) if port.signed else 0
+
+
+def to_word(value: Any, port: Port) -> int:
+    """The unsigned value of the bits that a number gives a port."""
+    type = port.type
     number = value if isinstance(value, int) else to_fraction(value)
-    if number.denominator != 1 or not 0 <= number <= type.high:
-        raise _refusal(value, type)
-    if isinstance(value, (float, np.floating)) and number >= 2**53:
+    if number.denominator != 1 or not _lowest(port) <= int(number) <= type.high:
+        raise _refusal(value, type, port.signed)
+    if isinstance(value, (float, np.floating)) and abs(number) >= 2**53:
         raise InputError(f"the float {value} may have lost its low bits; give an integer")
-    return int(number)
+    return int(number) & int(type.high)
 
 
 def _number(value: Any, type: Type) -> float:
@@ -103,16 +116,20 @@ def _number(value: Any, type: Type) -> float:
     return float(value)
 
 
-def _word_columns(values: Array, type: Type, where: str) -> Array:
+def _word_columns(values: Array, port: Port, where: str) -> Array:
+    type = port.type
+    lowest = _lowest(port) if type.columns <= 64 else 0  # NumPy extends a sign to 64 bits
     if (
         values.dtype.kind in "biu"
-        and 0 <= int(values.min(initial=0)) <= int(values.max(initial=0)) <= type.high
+        and lowest <= int(values.min(initial=0)) <= int(values.max(initial=0)) <= type.high
     ):
         size = 8
         raw = values.astype("<u8").tobytes()
     else:
         size = (type.columns + 7) // 8
-        raw = b"".join(_each_row(values, where, lambda x: _word(x, type).to_bytes(size, "little")))
+        raw = b"".join(
+            _each_row(values, where, lambda x: to_word(x, port).to_bytes(size, "little"))
+        )
     rows = np.frombuffer(raw, np.uint8).reshape(-1, size)
     return np.unpackbits(rows, axis=1, count=type.columns, bitorder="little")
 
@@ -145,10 +162,30 @@ def port_columns(port: Port, value: object, *, strict: bool = True) -> tuple[Arr
         raise InputError(f"{where}expected a number, or one for each sample, not {values.shape}")
     try:
         if port.type.kind == "bits":
-            return _word_columns(values.reshape(-1), port.type, where), values.ndim == 0
+            return _word_columns(values.reshape(-1), port, where), values.ndim == 0
         return _number_column(values.reshape(-1), port.type, where, strict), values.ndim == 0
     except SampleError as error:
         raise (InputError(error.cause) if values.ndim == 0 else error) from None
+
+
+def _is_sequence(value: object) -> bool:
+    is_list = isinstance(value, Sequence) and not isinstance(value, str)
+    return is_list or getattr(value, "ndim", 0) > 0
+
+
+def _warn_if_square(name: str, given: Any, ports: int) -> None:
+    """A batch for a list has its samples last. With them first it fits too, if it is square."""
+    shape = []
+    while _is_sequence(given) and len(given) > 0:
+        shape.append(len(given))
+        given = next(iter(given))
+    if len(set(shape)) == 1 and shape[0] > 1 and shape[0] ** (len(shape) - 1) == ports:
+        warn(
+            f"the batch for the list {name!r} has the shape {shape}, which could be read either "
+            f"way. Its last axis is taken as the samples, so {name}[0] holds the values of "
+            f"{name}_0. If your first axis is the samples, move it last. To be plain, give each "
+            "port by its own name"
+        )
 
 
 def match_ports(ports: Sequence[Port], values: Mapping[str, Any]) -> list[Any]:
@@ -169,7 +206,10 @@ def match_ports(ports: Sequence[Port], values: Mapping[str, Any]) -> list[Any]:
 
     matched: dict[str, Any] = {}
     for given in values.items():
-        for name, value in spread(*given):
+        parts = list(spread(*given))
+        if given[0] not in names:
+            _warn_if_square(*given, len(parts))
+        for name, value in parts:
             if name in matched:
                 raise InputError(f"the input '{name}' is given twice")
             matched[name] = value
@@ -208,9 +248,12 @@ def _split(ports: Sequence[Port], batch: Array) -> Iterator[tuple[Port, Array]]:
         start += port.type.columns
 
 
-def _port_values(port: Port, columns: Array) -> Array:
-    if port.type.columns == 1:
+def _port_values(port: Port, columns: Array, signed: bool) -> Array:
+    width = port.type.columns
+    if width == 1:
         column = columns[:, 0].astype(np.float64)
+        if signed:
+            column[column == 1] = -1
         is_whole = (np.abs(column) < 2**53) & (np.floor(column) == column)
         return column.astype(np.int64) if port.type.fraction == 0 and is_whole.all() else column
     wrong = np.flatnonzero(((columns != 0) & (columns != 1)).any(axis=1))
@@ -218,16 +261,21 @@ def _port_values(port: Port, columns: Array) -> Array:
         cause = f"port '{port.name}': its columns are not all 0 or 1, so they make no word"
         raise SampleError(int(wrong[0]), cause)
     raw = np.packbits(columns != 0, axis=1, bitorder="little")
-    if port.type.columns > 63:
-        return np.array([int.from_bytes(row.tobytes(), "little") for row in raw], object)
+    if width > 63:
+        words = [int.from_bytes(row.tobytes(), "little") for row in raw]
+        return np.array([word - signed * (word >> (width - 1) << width) for word in words], object)
     padded = np.zeros((len(raw), 8), np.uint8)
     padded[:, : raw.shape[1]] = raw
-    return padded.view("<i8")[:, 0]
+    values = padded.view("<i8")[:, 0]
+    return values << (64 - width) >> (64 - width) if signed else values
 
 
-def unpack(ports: Sequence[Port], batch: Array, single: bool) -> Values:
+def unpack(ports: Sequence[Port], batch: Array, single: bool, signed: bool = False) -> Values:
     """Each port's values: a Python number if `single`, else an array."""
-    arrays = {port.name: _port_values(port, columns) for port, columns in _split(ports, batch)}
+    arrays = {
+        port.name: _port_values(port, columns, bool(signed) and port.signed)
+        for port, columns in _split(ports, batch)
+    }
     return {name: array.item() for name, array in arrays.items()} if single else arrays
 
 
@@ -242,6 +290,13 @@ def one_input(inputs: Any, ports: Mapping[str, Any]) -> Any:
     if twice := sorted(inputs.keys() & ports.keys()):
         raise InputError(f"{twice[0]!r} is given twice")
     return {**inputs, **ports}
+
+
+def take_signed(ports: Sequence[Port], keywords: dict[str, Any]) -> bool:
+    """Removes the option `signed` from ports given as keywords, unless it names one of them."""
+    if "signed" not in keywords or any(re.fullmatch(r"signed(_\d+)*", p.name) for p in ports):
+        return False
+    return bool(keywords.pop("signed"))
 
 
 def named_columns(ports: Sequence[Port], given: Any) -> Any:

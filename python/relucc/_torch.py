@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from . import _core
 from ._errors import InputError
 from ._layers import Layers, Matrix, as_mlp, import_optional, warn_unless_exact
 from ._ports import Array
+from ._torch_checks import Witness, check_run, find_witnesses, name_of, warn_if_rounded
 
 if TYPE_CHECKING:
     import torch
@@ -21,9 +22,8 @@ else:
 FORMATS = ("bfloat16", "float16", "float32", "float64")
 MOST_DENSE_WEIGHTS = 1 << 30
 
-
-def _name_of(dtype: torch.dtype) -> str:
-    return str(dtype).removeprefix("torch.")
+# Sources, where each row starts among them, weights, and where the rows go unless they are outputs.
+Layer: TypeAlias = tuple[torch.Tensor, torch.Tensor, torch.Tensor, "torch.Tensor | None"]
 
 
 def _assign_slots(layers: Layers) -> Array:
@@ -51,11 +51,40 @@ def _assign_slots(layers: Layers) -> Array:
     return slots
 
 
+def _evaluate(layers: Iterable[Layer], inputs: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """The last layer's sums. `values` is working memory, full of ones, with a column a sample."""
+    values[: len(inputs)] = inputs
+    for source, offset, scale, target in layers:
+        sums = torch.nn.functional.embedding_bag(
+            source, values, offset, mode="sum", per_sample_weights=scale
+        )
+        if target is not None:
+            values.index_copy_(0, target, sums.relu_())
+    return sums
+
+
+def _evaluate_plainly(
+    layers: Iterable[Layer], inputs: torch.Tensor, values: torch.Tensor
+) -> torch.Tensor:
+    """The same, in operations that every transform of `torch.func` can take."""
+    values = torch.cat([inputs.to(values.dtype), values[len(inputs) :]])
+    for source, offset, scale, target in layers:
+        entries = torch.arange(len(source), dtype=offset.dtype, device=offset.device)
+        rows = torch.bucketize(entries, offset, right=True) - 1
+        products = values.index_select(0, source) * scale[:, None]
+        sums = values.new_zeros(len(offset), values.shape[1]).index_add(0, rows, products)
+        if target is not None:
+            values[target] = sums.relu()
+    return sums
+
+
 class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
     """Maps [..., input columns] to [..., output columns], with one sparse product a layer.
 
     All layers share four flat buffers, since a module for each is slow to build and to move.
     """
+
+    _witnesses: tuple[Witness, ...] = ()  # for a module that was saved without them
 
     def __init__(self, layers: Layers, dtype: torch.dtype, exact_in: Sequence[str]) -> None:
         super().__init__()
@@ -80,6 +109,8 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         self.register_buffer("target", torch.tensor(slots[layers.inputs :]))
         self.register_buffer("weight", torch.tensor(self._exact_weight, dtype=dtype))
         self.weight: torch.Tensor
+        self._witnesses = find_witnesses([torch.tensor(self._exact_weight)])
+        self.register_load_state_dict_post_hook(check_loaded)
 
     def _apply(
         self, change: Callable[[torch.Tensor], torch.Tensor], *arguments: Any, **options: Any
@@ -103,14 +134,16 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
             )
         # Inputs of a wider type widen the whole computation, rather than being rounded.
         dtype = torch.promote_types(inputs.dtype, self.weight.dtype)
-        warn_unless_exact(_name_of(dtype), self.exact_in)
+        weight = self.weight if dtype == self.weight.dtype else self._weight_as(dtype)
+        check_run(False, self.exact_in, self._witnesses, weight)
         samples = math.prod(inputs.shape[:-1])  # `numel` would fix the batch size in a trace
         shape = (*inputs.shape[:-1], self.out_features)
         if samples == 0:
             return self.weight.new_empty(shape, dtype=dtype)
-        weight = self.weight if dtype == self.weight.dtype else self._weight_as(dtype)
-        values = weight.new_ones(self._one + 1, samples)
-        values[: self.in_features] = inputs.reshape(samples, self.in_features).T
+        columns = inputs.reshape(samples, self.in_features).T
+        # `torch.vmap` and its kin have no rules for the quicker operations.
+        is_transformed = torch._C._are_functorch_transforms_active()
+        evaluate = _evaluate_plainly if is_transformed else _evaluate
         layers = zip(
             self.source.split(self._entries),
             self.offset.split(self._rows),
@@ -118,21 +151,16 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
             [*self.target.split(self._rows[:-1] or [0])[: len(self._rows) - 1], None],
             strict=True,
         )
-        for source, offset, scale, target in layers:
-            sums = torch.nn.functional.embedding_bag(
-                source, values, offset, mode="sum", per_sample_weights=scale
-            )
-            if target is not None:
-                values.index_copy_(0, target, sums.relu_())
+        sums = evaluate(layers, columns, weight.new_ones(self._one + 1, samples))
         return sums.T.contiguous().reshape(shape)
 
     def _weight_as(self, dtype: torch.dtype) -> torch.Tensor:
         """The weights as they were before any cast rounded them, unless someone changed them."""
-        if _name_of(self.weight.dtype) in self.exact_in or self.weight.is_meta:
+        if name_of(self.weight.dtype) in self.exact_in or self.weight.is_meta:
             return self.weight.to(dtype)
         exact = torch.tensor(self._exact_weight)
-        is_original = torch.equal(exact.to(self.weight), self.weight)
-        return (exact if is_original else self.weight).to(self.weight.device, dtype)
+        is_original = (exact.to(self.weight) == self.weight).all()
+        return torch.where(is_original, exact.to(self.weight.device, dtype), self.weight.to(dtype))
 
     def extra_repr(self) -> str:
         return (
@@ -141,28 +169,17 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         )
 
 
-def _matmul_format(weight: torch.Tensor) -> str:
-    """The narrowest format in which PyTorch's settings let a Linear layer multiply."""
-    device = weight.device.type
-    if weight.dtype == torch.float64:
-        return "float64"
-    if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
-        return _name_of(torch.get_autocast_dtype(device))
-    if weight.dtype != torch.float32:
-        return _name_of(weight.dtype)
-    backend = torch.backends.cuda if device == "cuda" else torch.backends.mkldnn
-    try:
-        setting = backend.matmul.fp32_precision
-    except AttributeError:  # before PyTorch 2.9
-        setting = torch.get_float32_matmul_precision()
-    narrower = {"tf32": "tf32", "high": "tf32", "bf16": "bfloat16", "medium": "bfloat16"}
-    return narrower.get(setting, "float32")
-
-
 def check_format(model: torch.nn.Sequential, _inputs: tuple[torch.Tensor]) -> None:
-    """A hook that warns before a dense model runs in a format that is not certified."""
+    """A hook that warns before a dense model runs in a way that is not certified."""
     if not torch.jit.is_scripting():
-        warn_unless_exact(_matmul_format(next(model.parameters())), model.exact_in)
+        check_run(True, model.exact_in, getattr(model, "_witnesses", ()), *model.parameters())
+
+
+def check_loaded(model: torch.nn.Module, _keys: object) -> None:
+    """A hook that warns when a state_dict has brought rounded weights."""
+    tensors = [model.weight] if isinstance(model, SparseNetwork) else list(model.parameters())
+    if name_of(tensors[0].dtype) in model.exact_in:
+        warn_if_rounded(tensors, model._witnesses)
 
 
 def _linear(matrix: Matrix, dtype: torch.dtype) -> torch.nn.Linear:
@@ -185,7 +202,11 @@ def _dense(layers: Layers, dtype: torch.dtype, exact_in: Sequence[str]) -> torch
     modules = [each for matrix in matrices for each in (_linear(matrix, dtype), torch.nn.ReLU())]
     model = torch.nn.Sequential(*modules[:-1])
     model.exact_in = tuple(exact_in)
+    model._witnesses = find_witnesses(
+        torch.tensor(each) for matrix in matrices for each in (matrix.dense(), matrix.bias)
+    )
     model.register_forward_pre_hook(check_format)
+    model.register_load_state_dict_post_hook(check_loaded)
     return model
 
 
@@ -197,7 +218,7 @@ def convert(network: _core.Network, dense: bool, format: str | None) -> torch.nn
     if dense:
         network = as_mlp(network, format)
     exact_in = network.stats()["exact_in"]
-    warn_unless_exact(format, exact_in, stacklevel=3)
+    warn_unless_exact(format, exact_in)
     return (_dense if dense else SparseNetwork)(
         Layers.of(network), getattr(torch, format), exact_in
     )

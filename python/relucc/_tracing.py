@@ -17,6 +17,7 @@ from ._errors import InputError, TraceError
 from ._nested import is_list, leaves, map_leaves
 from ._numbers import Number, is_number, shown
 from ._ports import port_columns
+from ._selection import count_values, look_up, with_wire_lists
 from ._types import Port, Type, TypeLike, as_type
 from ._wire import (
     Operand,
@@ -79,7 +80,7 @@ def _trace(function: Callable[..., Any], given: dict[str, Any]) -> Circuit:
     types = _input_types(function, given)
     with tracer.active():
         bound = inspect.signature(function).bind_partial()
-        bound.arguments.update(map_leaves(make_input, types))
+        bound.arguments.update(with_wire_lists(map_leaves(make_input, types)))
         result = function(*bound.args, **bound.kwargs)
         outputs = list(leaves(result))
         if result is None or not outputs:
@@ -94,7 +95,7 @@ def _trace(function: Callable[..., Any], given: dict[str, Any]) -> Circuit:
     traced = Circuit(tracer.builder.finish(), getattr(function, "__name__", "circuit"))
     traced.__doc__ = function.__doc__
     traced._parameters = list(types)
-    traced._result = map_leaves(lambda _name, _leaf: None, result)
+    traced._result = map_leaves(lambda _name, leaf: getattr(leaf, "_is_condition", False), result)
     return traced
 
 
@@ -128,12 +129,18 @@ def scope(name: str) -> Iterator[None]:
         yield
 
 
+def _repeat_beside(value: Any, other: Any) -> Any:
+    return [value] * len(other) if is_list(other) and not is_list(value) else value
+
+
 @overload
 def mux(condition: Operand, if_zero: Operand, if_one: Operand) -> Wire: ...
 @overload
 def mux(condition: Operand, if_zero: Sequence[Any], if_one: Sequence[Any]) -> list[Any]: ...
 def mux(condition: Operand, if_zero: Any, if_one: Any) -> Any:
     """`if_one` where the bit `condition` is 1, else `if_zero`. Lists are chosen item by item."""
+    if any(isinstance(each, np.ndarray) for each in (if_zero, if_one)):
+        if_zero, if_one = _repeat_beside(if_zero, if_one), _repeat_beside(if_one, if_zero)
     lengths = [len(each) if is_list(each) else None for each in (if_zero, if_one)]
     if lengths[0] != lengths[1]:
         raise TraceError("mux chooses between two values, or between two lists of one length")
@@ -157,8 +164,8 @@ def _values_of(type: Type) -> Sequence[Number]:
     return [step / scale for step in steps] if type.fraction else steps
 
 
-def _tabulate(function: Callable[..., Number], types: Sequence[Type]) -> list[Number]:
-    count = math.prod(int((type.high - type.low) * 2**type.fraction) + 1 for type in types)
+def _tabulate(function: Callable[..., Operand], types: Sequence[Type]) -> list[Operand]:
+    count = math.prod(map(count_values, types))
     if count > _core.most_table_values:
         raise InputError(
             f"table: {shown(count)} entries pass the limit of {_core.most_table_values}"
@@ -167,7 +174,7 @@ def _tabulate(function: Callable[..., Number], types: Sequence[Type]) -> list[Nu
     return [function(*reversed(point)) for point in points]
 
 
-def _look_up(values: Mapping[Any, Number], *point: Number) -> Number:
+def _look_up(values: Mapping[Any, Operand], *point: Number) -> Operand:
     key = point[0] if len(point) == 1 else point
     try:
         return values[key]
@@ -175,8 +182,22 @@ def _look_up(values: Mapping[Any, Number], *point: Number) -> Number:
         raise InputError(f"table: the dict has no entry for {shown(key)}") from None
 
 
+def _table_of_wires(
+    entries: Sequence[Operand], operands: Sequence[Wire], type: TypeLike | None
+) -> Wire:
+    if type is not None:
+        raise TraceError("table: wires have their own type, so give none; .to(type) converts")
+    count = math.prod(count_values(operand.type) for operand in operands)
+    if count != len(entries):
+        raise InputError(
+            f"table: its operands call for {shown(count)} values, but there are {len(entries)}"
+        )
+    chosen: Wire = look_up(entries, operands)
+    return chosen
+
+
 def table(
-    values: Sequence[Number] | Mapping[Any, Number] | Callable[..., Number],
+    values: Sequence[Operand] | Mapping[Any, Operand] | Callable[..., Operand],
     *operands: Wire,
     type: TypeLike | None = None,
 ) -> Wire:
@@ -184,7 +205,8 @@ def table(
 
     `values` is a Python function of ordinary numbers; or a dict, keyed by a tuple if there are
     several operands; or lists the result for ascending operands, the first varying fastest. With no
-    `type`, the result is the narrowest num.
+    `type`, the result is the narrowest num. The values may be wires, so that
+    `table(wires, index)` is `wires[index]` for any list or array.
     """
     if not operands or not all(isinstance(operand, Wire) for operand in operands):
         raise TraceError("table takes its values, and then one or more wires")
@@ -197,6 +219,8 @@ def table(
     entries = list(values)
     if not entries:
         raise InputError("table: there are no values")
+    if any(isinstance(entry, Wire) for entry in entries):
+        return _table_of_wires(entries, operands, type)
     type = least_type(entries) if type is None else as_type(type)
     columns, _ = port_columns(Port("table", type), entries)
     return add_gate("table", operands, columns.astype(np.float64).ravel().tolist(), type)

@@ -39,6 +39,23 @@ class Port(NamedTuple):
     name: str
     type: Type
 
+    @property
+    def signed(self) -> bool:
+        """Whether a word may also be given in two's complement. `==` passes over it."""
+        return isinstance(self, SignedPort)
+
+
+class SignedPort(Port):
+    """A class and not a field, so that every port stays a pair."""
+
+    __slots__ = ()
+
+
+def _make_ports(listed: list[tuple[str, str, bool]]) -> tuple[Port, ...]:
+    return tuple(
+        (SignedPort if signed else Port)(name, parse_type(text)) for name, text, signed in listed
+    )
+
 
 @functools.lru_cache(maxsize=4096)
 def parse_type(text: str) -> Type:
@@ -63,11 +80,11 @@ class HasPorts:
 
     @functools.cached_property
     def inputs(self) -> tuple[Port, ...]:
-        return tuple(Port(name, parse_type(text)) for name, text in self._handle.inputs())
+        return _make_ports(self._handle.inputs())
 
     @functools.cached_property
     def outputs(self) -> tuple[Port, ...]:
-        return tuple(Port(name, parse_type(text)) for name, text in self._handle.outputs())
+        return _make_ports(self._handle.outputs())
 
 
 def bits(width: int) -> Type:

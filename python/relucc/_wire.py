@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any, NoReturn, SupportsIndex, TypeAlias
+from typing import Any, NoReturn, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._conditions import gives_condition, warn_if_counted
 from ._errors import InputError, TraceError
 from ._numbers import Number, is_number, shown, to_decimal, to_float, to_fraction
 from ._types import Type, TypeLike, as_type, bit, num, parse_type
 
 Operand: TypeAlias = "Wire | Number"
+Operator = TypeVar("Operator", bound=Callable[..., Any])
 
 _active: ContextVar[Tracer | None] = ContextVar("relucc_tracer", default=None)
 
@@ -95,7 +98,11 @@ def add_gate(
 ) -> Wire:
     tracer = current_tracer()
     numbers = [tracer.number(wire) for wire in operands]
-    return Wire(tracer, tracer.builder.gate(name, numbers, parameters, str(type or "")))
+    result = Wire(tracer, tracer.builder.gate(name, numbers, parameters, str(type or "")))
+    if result.type == bit:
+        warn_if_counted(name, operands)
+        result._is_condition = gives_condition(name, operands)
+    return result
 
 
 def least_type(values: Sequence[Any]) -> Type:
@@ -112,7 +119,9 @@ def least_type(values: Sequence[Any]) -> Type:
 def constant(value: Number, type: TypeLike | None = None) -> Wire:
     """A wire that always has the value. With no type, it is the narrowest num."""
     type = least_type([value]) if type is None else as_type(type)
-    return add_gate("const", [], _core.parse_value(str(type), to_decimal(value)), type)
+    wire = add_gate("const", [], _core.parse_value(str(type), to_decimal(value)), type)
+    wire._constant = value
+    return wire
 
 
 def as_wires(operands: Sequence[Any]) -> list[Wire]:
@@ -122,7 +131,7 @@ def as_wires(operands: Sequence[Any]) -> list[Wire]:
     return [each if isinstance(each, Wire) else constant(each, type) for each in operands]
 
 
-def _exact_reciprocal(value: object) -> float | None:
+def exact_reciprocal(value: object) -> float | None:
     if is_number(value) and abs(math.frexp(to_float(value))[0]) == 0.5:
         return 1 / to_float(value)
     return None
@@ -133,22 +142,41 @@ def _check_divisor(value: object) -> None:
         raise TraceError("division by the constant 0")
 
 
+def _broadcasts(method: Operator) -> Operator:
+    """Leaves an operator with an array to that array, which comes back to `__array_ufunc__`."""
+
+    @functools.wraps(method)
+    def deferring(wire: Wire, other: object) -> Any:
+        return NotImplemented if isinstance(other, np.ndarray) else method(wire, other)
+
+    return cast(Operator, deferring)
+
+
+def _gate_ufunc(name: str) -> Any:
+    return np.frompyfunc(lambda *operands: add_gate(name, as_wires(operands)), 2, 1)
+
+
+# On objects, NumPy's own would branch on a comparison.
+_GATE_UFUNCS: dict[np.ufunc, Any] = {np.minimum: _gate_ufunc("min"), np.maximum: _gate_ufunc("max")}
+
+
 class Wire:
     """A symbolic value in a traced function. Each operator adds a gate to the circuit.
 
     Arithmetic on words wraps, even on single bits, so 1 + 1 is 0. To count bits or comparisons,
-    widen them first: `sum(b.to(num(0, 1)) for b in x)`.
+    widen them first: `sum(b.to(num(0, 1)) for b in x)`. With a NumPy array, an operator gives an
+    array of wires.
     """
 
-    __slots__ = ("_name", "_number", "_tracer", "_type")
-    # Makes NumPy's scalars leave their operators to this class.
-    __array_ufunc__ = None
+    __slots__ = ("_constant", "_is_condition", "_name", "_number", "_tracer", "_type")
 
     def __init__(self, tracer: Tracer, number: int, name: str = "") -> None:
         self._tracer = tracer
         self._number = number
         self._name = name
         self._type = parse_type(tracer.builder.type(number))
+        self._is_condition = False
+        self._constant: Number | None = None
 
     @property
     def type(self) -> Type:
@@ -158,7 +186,9 @@ class Wire:
         """The same value under a name, by which `trace` shows it and `patch` forces it."""
         _check_name(name)
         tracer = current_tracer()
-        return Wire(tracer, tracer.builder.name(tracer.number(self), name), name)
+        wire = Wire(tracer, tracer.builder.name(tracer.number(self), name), name)
+        wire._is_condition = self._is_condition
+        return wire
 
     def to(self, type: TypeLike) -> Wire:
         """The `convert` gate: toward zero onto the grid; then a number saturates, a word wraps."""
@@ -181,6 +211,13 @@ class Wire:
         scalar.fill(self)
         return scalar
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        # As objects, the items meet through their own operators, and comparisons stay wires.
+        objects = [np.asarray(each).astype(object) for each in inputs]
+        return getattr(_GATE_UFUNCS.get(ufunc, ufunc), method)(
+            *objects, **options | {"dtype": object}
+        )
+
     # A word is a sequence of bits, the lowest first.
 
     def __len__(self) -> int:
@@ -192,6 +229,10 @@ class Wire:
         return (self[index] for index in range(len(self)))
 
     def __getitem__(self, key: SupportsIndex | slice) -> Wire:
+        if isinstance(key, Wire):
+            from ._selection import pick  # which is built on this module
+
+            return cast(Wire, pick(list(self), key))
         if isinstance(key, slice):
             chosen = range(len(self))[key]
             if not chosen:
@@ -210,13 +251,15 @@ class Wire:
         raise TraceError(
             f"{self!r} has no value while it is traced, so Python cannot branch on it. Use "
             "relucc.mux(condition, if_zero, if_one) for `if`; & | ~ for `and`, `or`, `not`; and "
-            "relucc.gates.min and max"
+            "relucc.gates.min and max. An array of wires is compared as in "
+            "np.equal(array, 3, dtype=object)"
         )
 
     def __index__(self) -> NoReturn:
         raise TraceError(
             f"{self!r} has no value while it is traced, so it cannot be a Python number, index or "
-            "key. Use relucc.table to look it up, or relucc.mux to choose"
+            "key. Use relucc.table(items, wire) to look it up among numbers or wires, or "
+            "relucc.mux to choose"
         )
 
     __hash__ = __index__
@@ -231,6 +274,7 @@ class Wire:
                 other = value + self.type.high + 1
         return add_gate(name, as_wires([other, self] if reflected else [self, other]))
 
+    @_broadcasts
     def __add__(self, other: Operand) -> Wire:
         return self._wrapping("add", other)
 
@@ -238,12 +282,14 @@ class Wire:
         # sum() starts from 0.
         return self if is_number(other) and other == 0 else self._wrapping("add", other)
 
+    @_broadcasts
     def __sub__(self, other: Operand) -> Wire:
         return self._wrapping("sub", other)
 
     def __rsub__(self, other: Number) -> Wire:
         return self._wrapping("sub", other, reflected=True)
 
+    @_broadcasts
     def __mul__(self, other: Operand) -> Wire:
         if self.type.kind == "num" and is_number(other):
             return add_gate("affine", [self], [to_float(other), 0])
@@ -251,6 +297,7 @@ class Wire:
 
     __rmul__ = __mul__
 
+    @_broadcasts
     def __pow__(self, exponent: int) -> Wire:
         if operator.index(exponent) < 0:
             raise TraceError("a wire's exponent must be a whole number from 0 up")
@@ -259,11 +306,12 @@ class Wire:
             result = result * self
         return result
 
+    @_broadcasts
     def __truediv__(self, other: Operand) -> Wire:
         _check_divisor(other)
         if self.type.kind == "fixed":
             return add_gate("div", as_wires([self, other]))
-        if self.type.kind == "num" and (scale := _exact_reciprocal(other)):
+        if self.type.kind == "num" and (scale := exact_reciprocal(other)):
             return self * scale
         raise TraceError(
             f"/ takes fixed<q>, or a num and a power of two; for {self!r} it would round. Use // "
@@ -273,32 +321,40 @@ class Wire:
     def __rtruediv__(self, other: Number) -> Wire:
         return as_wires([self, other])[1] / self
 
+    @_broadcasts
     def __floordiv__(self, other: Operand) -> Wire:
         _check_divisor(other)
-        if self.type.kind == "num" and (scale := _exact_reciprocal(other)):
-            return math.floor(self * scale)
-        operands = as_wires([self, other])
-        if any(wire.type.fraction or wire.type.low < 0 for wire in operands):
+        kinds = {each.type.kind for each in (self, other) if isinstance(each, Wire)}
+        if kinds == {"num"}:
+            from ._division import quotient  # which is built on this module
+
+            return quotient(self, other)
+        if "fixed" in kinds:
             raise TraceError(
-                "// takes whole numbers that are never negative, or a num and a power of two; "
-                "relucc.gates.div takes any, and rounds toward zero"
+                "// takes words or num; on fixed<q>, / and relucc.gates.div round toward zero"
             )
-        return add_gate("div", operands)
+        return add_gate("div", as_wires([self, other]))
 
     def __rfloordiv__(self, other: Number) -> Wire:
         return as_wires([self, other])[1] // self
 
+    @_broadcasts
     def __mod__(self, other: Operand) -> Wire:
         _check_divisor(other)
         if self.type.kind == "num":
-            return self - self // other * other
+            return divmod(self, other)[1]
         return add_gate("rem", as_wires([self, other]))
 
     def __rmod__(self, other: Number) -> Wire:
         return as_wires([self, other])[1] % self
 
     def __divmod__(self, other: Operand) -> tuple[Wire, Wire]:
-        return self // other, self % other
+        from ._division import remainder
+
+        quotient = self // other
+        if isinstance(quotient, Wire) and self.type.kind == "num":
+            return quotient, remainder(self, other, quotient)
+        return quotient, self % other
 
     def __neg__(self) -> Wire:
         return add_gate("neg", [self])
@@ -320,12 +376,15 @@ class Wire:
     def __invert__(self) -> Wire:
         return add_gate("not", [self])
 
+    @_broadcasts
     def __and__(self, other: Operand) -> Wire:
         return self._wrapping("and", other)
 
+    @_broadcasts
     def __or__(self, other: Operand) -> Wire:
         return self._wrapping("or", other)
 
+    @_broadcasts
     def __xor__(self, other: Operand) -> Wire:
         return self._wrapping("xor", other)
 
@@ -342,9 +401,11 @@ class Wire:
             result = add_gate("mux", [selector, result, shifted])
         return result
 
+    @_broadcasts
     def __lshift__(self, distance: Operand) -> Wire:
         return self._shift("lshift", distance)
 
+    @_broadcasts
     def __rshift__(self, distance: Operand) -> Wire:
         return self._shift("rshift", distance)
 
@@ -360,21 +421,27 @@ class Wire:
             return add_gate(indicator, [self], [to_float(other)])
         return add_gate(name, as_wires([self, other]))
 
+    @_broadcasts
     def __eq__(self, other: object) -> Wire:  # type: ignore[override]
         return self._compare("eq", "is_point", other)
 
+    @_broadcasts
     def __ne__(self, other: object) -> Wire:  # type: ignore[override]
         return add_gate("ne", [self, other]) if isinstance(other, Wire) else ~(self == other)
 
+    @_broadcasts
     def __lt__(self, other: Operand) -> Wire:
         return self._compare("lt", "below", other)
 
+    @_broadcasts
     def __le__(self, other: Operand) -> Wire:
         return self._compare("le", "at_most", other)
 
+    @_broadcasts
     def __gt__(self, other: Operand) -> Wire:
         return self._compare("gt", "above", other)
 
+    @_broadcasts
     def __ge__(self, other: Operand) -> Wire:
         return self._compare("ge", "at_least", other)
 

@@ -9,9 +9,11 @@ import keyword
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import _core, _tracing
-from ._errors import TraceError
-from ._nested import leaves
+from ._errors import TraceError, warn
+from ._nested import is_list, leaves
 from ._numbers import to_float
 from ._types import Type, as_type
 from ._wire import Wire, add_gate, as_wires, constant
@@ -31,11 +33,25 @@ _IMPLICIT = ("input", "call", "result")
 _ONLY_OPERANDS = ("x", "x...", "a b", "a b...")
 
 
+def _warn_if_reduced(name: str, given: tuple[Any, ...]) -> None:
+    """Two lists, or an array beside anything, look like NumPy's work item by item."""
+    lists = [each for each in given if is_list(each) and len(each) > 1]
+    has_array = any(isinstance(each, np.ndarray) for each in lists)
+    if len(lists) > 1 or (has_array and len(given) > 1):
+        warn(
+            f"the gate {name} opens every list and array that it is given, and makes one wire of "
+            "them all. To work item by item, call it for each pair in zip(a, b); to reduce them "
+            "all, join them in one list"
+        )
+
+
 def _make_function(name: str, arguments: str, accepts: str, meaning: str) -> Callable[..., Wire]:
     def function(*given: Any) -> Wire:
         items = [item for _, item in leaves(given)]
         if arguments in _ONLY_OPERANDS:
-            return add_gate(name, as_wires(items))
+            result = add_gate(name, as_wires(items))
+            _warn_if_reduced(name, given)
+            return result
         type = as_type(items.pop()) if items and isinstance(items[-1], (Type, str)) else None
         count = sum(isinstance(item, Wire) for item in items)
         if not all(isinstance(item, Wire) for item in items[:count]):

@@ -98,7 +98,7 @@ def test_a_question_may_be_a_file(tmp_path, given):
 def test_any_wire_of_a_netlist_can_be_patched_once_it_has_a_name(tmp_path):
     source = tmp_path / "and3.aag"
     source.write_text("aag 5 3 0 1 2\n2\n4\n6\n10\n8 2 4\n10 8 6\n")
-    with pytest.raises(InputError, match="--name-wires"):
+    with pytest.raises(InputError, match=r"Circuit.name_wires\(\)"):
         relucc.compile(source, patchable=True).patch({"%3": 1})
     net = relucc.compile(relucc.read(source).name_wires(), patchable=True)
     assert net.trace(i0=1, i1=1, i2=0) == {"i0": 1, "i1": 1, "i2": 0, "w3": 1, "o0": 0}

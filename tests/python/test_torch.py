@@ -1,17 +1,20 @@
 """Networks as PyTorch modules. An ExactnessWarning that a test does not expect fails it."""
 
 import io
+import itertools
+import warnings
 
 import numpy as np
 import pytest
 
 import relucc
-from command_line import corpus_file, known_answers
+from command_line import ROOT, corpus_file, known_answers
 from relucc import ExactnessWarning, InputError, bits, num
 from samples import all_inputs, random_bits
 
 torch = pytest.importorskip("torch")
 torch.set_num_threads(1)
+pytestmark = pytest.mark.filterwarnings("ignore:the network was layered anew")
 both_forms = pytest.mark.parametrize("dense", [False, True])
 
 
@@ -192,3 +195,142 @@ def test_networks_read_any_tensor(adder_net, dtype):
     outputs = adder_net.to_torch(dense=True, dtype=dtype)(inputs)
     assert adder_net.unpack(outputs) == adder_net.unpack(adder_net(inputs))
     assert adder_net.unpack(outputs) == {"sum": 44, "less": 0}
+
+
+def through_state_dict(model, dtype, widen=False):
+    narrow = {
+        name: tensor.to(dtype) if tensor.is_floating_point() else tensor
+        for name, tensor in model.state_dict().items()
+    }
+    return {
+        name: tensor.float() if widen and tensor.is_floating_point() else tensor
+        for name, tensor in narrow.items()
+    }
+
+
+@pytest.mark.parametrize("dtypes", [["bfloat16"], ["float16"], ["float16", "bfloat16", "float64"]])
+@pytest.mark.parametrize("whole", [True, False])
+def test_weights_that_were_cast_and_cast_back_give_a_warning(fine_net, dtypes, whole):
+    model = fine_net.to_torch(dense=True)
+    for dtype in [*dtypes, "float32"]:
+        (model if whole else model[-1]).to(getattr(torch, dtype))
+    with pytest.warns(ExactnessWarning, match="weights were rounded"):
+        assert run(model, [[3]]) != 4100
+    model.load_state_dict(fine_net.to_torch(dense=True).state_dict())
+    assert run(model, [[3]]) == 4100
+
+
+@both_forms
+@pytest.mark.parametrize("widen", [False, True])
+def test_a_narrower_state_dict_gives_a_warning(fine_net, dense, widen):
+    model = fine_net.to_torch(dense=dense)
+    with pytest.warns(ExactnessWarning, match="weights were rounded"):
+        model.load_state_dict(through_state_dict(model, torch.bfloat16, widen))
+    with pytest.warns(ExactnessWarning, match="weights were rounded"):
+        assert run(model, [[3]]) != 4100
+
+
+def test_float64_weights_that_pass_through_float32_give_a_warning():
+    net = relucc.compile(relucc.circuit(lambda x: abs(x - (2**30 + 1)), x=num(0, 2**31)))
+    with pytest.warns(ExactnessWarning, match="weights were rounded"):
+        run(net.to_torch(dense=True).float().double(), [[0]], torch.float64)
+
+
+def test_harmless_casts_and_training_are_quiet(adder_net, fine_net):
+    inputs = random_bits(adder_net, 9)
+    assert np.array_equal(
+        run(adder_net.to_torch(dense=True).half().float(), inputs), adder_net(inputs)
+    )
+    model = fine_net.to_torch(dense=True).double().float()
+    optimizer = torch.optim.SGD(model.parameters(), lr=1e-5)
+    model(torch.ones(1, 1)).sum().backward()
+    optimizer.step()
+    assert run(model, [[3]]) != 4100
+
+
+TRANSFORMS = {
+    "compile": lambda model, _: torch.compile(model, backend="eager", fullgraph=True),
+    "strict export": lambda model, x: torch.export.export(model, (x,), strict=True).module(),
+    "export": lambda model, x: torch.export.export(model, (x,), strict=False).module(),
+    "vmap": lambda model, _: torch.vmap(model),
+}
+
+
+@both_forms
+@pytest.mark.filterwarnings("error:There is a performance drop")
+@pytest.mark.parametrize("transform", TRANSFORMS)
+def test_transformed_modules_are_exact(adder_net, fine_net, dense, transform):
+    torch.compiler.reset()
+    for net, inputs in [(adder_net, random_bits(adder_net, 9)), (fine_net, [[0], [2], [3]])]:
+        example = torch.tensor(inputs, dtype=torch.float32)
+        model = TRANSFORMS[transform](net.to_torch(dense=dense), example)
+        assert np.array_equal(run(model, inputs), net(inputs))
+
+
+@pytest.mark.parametrize("transform", ["compile", "strict export", "vmap"])
+@pytest.mark.parametrize(("back", "message"), [("float32", "rounded"), ("bfloat16", "in bfloat16")])
+def test_transformed_modules_still_warn(fine_net, transform, back, message):
+    torch.compiler.reset()
+    dtype = getattr(torch, back)
+    model, inputs = (
+        fine_net.to_torch(dense=True).bfloat16().to(dtype),
+        torch.ones(2, 1, dtype=dtype),
+    )
+    with pytest.warns(ExactnessWarning, match=message):
+        TRANSFORMS[transform](model, inputs)(inputs)
+
+
+@both_forms
+def test_an_export_takes_any_batch_size(adder_net, dense):
+    shapes = ({0: torch.export.Dim("samples")},)
+    model = adder_net.to_torch(dense=dense)
+    exported = torch.export.export(model, (torch.zeros(2, 16),), dynamic_shapes=shapes, strict=True)
+    inputs = random_bits(adder_net, 9)
+    assert np.array_equal(run(exported.module(), inputs), adder_net(inputs))
+
+
+@both_forms
+def test_gradients_for_each_sample(fine_net, dense):
+    model, inputs = fine_net.to_torch(dense=dense), torch.tensor([[1.0], [3.0]])
+    for jacobian in (torch.func.jacrev, torch.func.jacfwd):
+        assert torch.vmap(jacobian(model))(inputs).flatten().tolist() == [-4097, 4097]
+
+
+def test_a_dense_form_has_the_keys_neurons_or_warns():
+    source = ROOT / "examples" / "adder4.circ"
+    net = relucc.compile(source, optimize="none")
+    for convert in (
+        lambda: net.to_torch(dense=True),
+        lambda: net.to_onnx(dense=True),
+        net.to_scipy,
+    ):
+        with pytest.warns(UserWarning, match="layered anew"):
+            convert()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        net.to_torch(), net.to_scipy(skip_connections=True)
+        net = relucc.compile(source, optimize="none", layout="mlp")
+        model = net.to_torch(dense=True)
+    inputs = net.pack(all_inputs(net.inputs))
+    for neuron, values in zip(net.key()["neurons"], net.activations(inputs).T, strict=True):
+        layer = run(model[: 2 * neuron["layer"]], inputs)
+        assert np.array_equal(layer[:, neuron["position"]], values)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_scrambled_wire_is_patched_through_all_its_holders_in_one_layer(seed):
+    circuit = relucc.read(ROOT / "examples" / "adder4.circ")
+    net = relucc.compile(circuit, patchable=True, layout="mlp").scramble(seed)
+    key, model = net.key(), net.to_torch(dense=True)
+    inputs = net.pack(all_inputs(net.inputs))
+    carries = [wire for wire in key["wires"] if wire["name"].startswith("carry")]
+    assert carries
+    for wire, value in itertools.product(carries, (0, 1)):
+        holders = [n for n in key["neurons"] if n["holds"] and n["holds"]["gate"] == wire["gate"]]
+        layer = min(neuron["layer"] for neuron in holders)
+        hidden = run(model[: 2 * layer], inputs)
+        for neuron in (each for each in holders if each["layer"] == layer):
+            holds = neuron["holds"]
+            hidden[:, neuron["position"]] = holds["scale"] * value + holds["offset"]
+        expected = circuit.patch({wire["name"]: value})(inputs)
+        assert np.array_equal(run(model[2 * layer :], hidden), expected)

@@ -162,7 +162,7 @@ def test_every_gate_of_the_table_has_a_function():
         (lambda a, x: a == "3", "not a number"),
         (lambda a, x: x + 0.3, "53 bits"),
         (lambda a, x: x / 3, "would round"),
-        (lambda a, x: x // 3, "toward zero"),
+        (lambda a, x: x.to(fixed(2)) // 3, "toward zero"),
         (lambda a, x: x[0], "has no bits"),
         (lambda a, x: a[3:0], "no bits of"),
         (lambda a, x: a << -1, "distance"),

@@ -1,0 +1,94 @@
+"""Warnings for a PyTorch module that may no longer be exact.
+
+`torch.compile` and `torch.export` run a check once, as they trace, and leave it out of the graph.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from ._errors import ExactnessWarning, warn
+from ._layers import import_optional, warn_unless_exact
+
+if TYPE_CHECKING:
+    import torch
+else:
+    torch = import_optional("torch", "torch")
+
+_NARROW = (torch.bfloat16, torch.float16, torch.float32)
+
+# A weight that some cast would round: its tensor's number, its place there, and what casts make of
+# it. Looking at these alone costs next to nothing, and tells rounding from training or ablation.
+Witness: TypeAlias = tuple[int, int, tuple[float, ...]]
+
+
+def name_of(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def find_witnesses(tensors: Iterable[torch.Tensor]) -> tuple[Witness, ...]:
+    witnesses = set()
+    for number, tensor in enumerate(tensors):
+        flat = tensor.detach().flatten()
+        for dtype in _NARROW:
+            rounded = flat.to(dtype).to(flat.dtype)
+            # A weight that turns to 0 is the last choice, since an ablation does that too.
+            changed = (rounded != flat).to(torch.uint8) * (1 + (rounded != 0).to(torch.uint8))
+            if changed.any():
+                place = int(changed.argmax())
+                casts = {rounded[place].to(second).item() for second in (*_NARROW, flat.dtype)}
+                witnesses.add((number, place, tuple(sorted(casts - {flat[place].item()}))))
+    return tuple(sorted(witnesses))
+
+
+def _is_rounded(tensors: Sequence[torch.Tensor], witnesses: Sequence[Witness]) -> bool:
+    # Tracing puts stand-ins of other classes in the weights' place, which have no values.
+    plain = (torch.Tensor, torch.nn.Parameter)
+    if torch.jit.is_tracing() or any(type(each) not in plain for each in tensors):
+        return False
+    try:
+        return any(
+            tensors[number].detach().flatten()[place].item() in casts
+            for number, place, casts in witnesses
+        )
+    except (IndexError, RuntimeError):  # layers were replaced, or are on "meta", or are under vmap
+        return False
+
+
+def warn_if_rounded(tensors: Sequence[torch.Tensor], witnesses: Sequence[Witness]) -> None:
+    if witnesses and _is_rounded(tensors, witnesses):
+        warn(
+            "the network may give wrong outputs: its weights were rounded, by a cast to a narrower "
+            "type or by a state_dict that was in one. Call to_torch again for exact weights",
+            ExactnessWarning,
+        )
+
+
+def _matmul_format(weight: torch.Tensor) -> str:
+    """The narrowest format in which PyTorch's settings let a Linear layer multiply."""
+    device = weight.device.type
+    if weight.dtype == torch.float64:
+        return "float64"
+    if torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device):
+        return name_of(torch.get_autocast_dtype(device))
+    if weight.dtype != torch.float32:
+        return name_of(weight.dtype)
+    backend = torch.backends.cuda if device == "cuda" else torch.backends.mkldnn
+    try:
+        setting = backend.matmul.fp32_precision
+    except AttributeError:  # before PyTorch 2.9
+        setting = torch.get_float32_matmul_precision()
+    narrower = {"tf32": "tf32", "high": "tf32", "bf16": "bfloat16", "medium": "bfloat16"}
+    return narrower.get(setting, "float32")
+
+
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+def check_run(
+    dense: bool, exact_in: Sequence[str], witnesses: Sequence[Witness], *tensors: torch.Tensor
+) -> None:
+    """Warns before a module runs in a format that is not certified, or with rounded weights."""
+    format = _matmul_format(tensors[0]) if dense else name_of(tensors[0].dtype)
+    warn_unless_exact(format, exact_in)
+    if format in exact_in:
+        warn_if_rounded(tensors, witnesses)
