@@ -93,11 +93,16 @@ class Matrix:
     weight: Array
     bias: Array
 
-    def dense(self) -> Array:
-        result = np.zeros(self.shape)
+    def places(self) -> Array:
+        """Where each weight lies in the flattened dense matrix."""
         rows = np.repeat(np.arange(self.shape[0]), np.diff(self.start))
-        np.add.at(result, (rows, self.column), self.weight)  # an edited file may repeat a source
-        return result
+        places: Array = rows * self.shape[1] + self.column
+        return places
+
+    def dense(self) -> Array:
+        result = np.zeros(self.shape[0] * self.shape[1])
+        np.add.at(result, self.places(), self.weight)  # an edited file may repeat a source
+        return result.reshape(self.shape)
 
 
 def warn_if_layered_anew(network: _core.Network) -> None:

@@ -44,7 +44,7 @@ _PARTS = re.compile(
     (?<![^\s(]) (?:
         (?P<phrase>{_any_of(_PHRASES)}) |
         (?P<flag>{_any_of(_ARGUMENTS)})
-        (?:[ ](?P<value>[\w.@]+=[\w'-]+ | \d+(?:\.\d+)? | [A-Z]+ | {_WORD}) (?![\w'-]))?
+        (?:[ ](?P<value>[\w.@]+=[\w'-]+ | \w+(?=:) | \d+(?:\.\d+)? | [A-Z]+ | {_WORD}) (?![\w'-]))?
     ) (?=$|[\s,;:)]|\.(?:\s|$))
     | (?P<theirs>
         ^(?:\.{{0,2}}/.*? | [^'\n]*?\.[A-Za-z]\w*) (?::\d+)*:[ ]
@@ -70,6 +70,8 @@ def _respell(match: re.Match[str]) -> str:
         name, _, setting = value.partition("=")
         if setting:
             return f'{argument}={{"{name}": {setting}}}'
+        if match.string.startswith(":", match.end()):
+            return f'{argument}["{name}"]'
     elif not re.fullmatch(_WORD, value):
         return f"{argument}=[{value}]" if flag == "-I" else f"{argument}={value}"
     return f"{argument}= {value}"

@@ -102,9 +102,9 @@ def to_word(value: Any, port: Port) -> int:
     """The unsigned value of the bits that a number gives a port."""
     type = port.type
     number = value if isinstance(value, int) else to_fraction(value)
-    if number.denominator != 1 or not _lowest(port) <= int(number) <= type.high:
+    if number.denominator != 1 or not _lowest(port) <= number <= type.high:
         raise _refusal(value, type, port.signed)
-    if isinstance(value, (float, np.floating)) and abs(number) >= 2**53:
+    if isinstance(value, (float, np.floating)) and abs(int(number)) >= 2**53:
         raise InputError(f"the float {value} may have lost its low bits; give an integer")
     return int(number) & int(type.high)
 

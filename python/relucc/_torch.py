@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -109,7 +110,7 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         self.register_buffer("target", torch.tensor(slots[layers.inputs :]))
         self.register_buffer("weight", torch.tensor(self._exact_weight, dtype=dtype))
         self.weight: torch.Tensor
-        self._witnesses = find_witnesses([torch.tensor(self._exact_weight)])
+        self._witnesses = find_witnesses([(self._exact_weight, np.arange(len(source)))])
         self.register_load_state_dict_post_hook(check_loaded)
 
     def _apply(
@@ -158,7 +159,7 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         """The weights as they were before any cast rounded them, unless someone changed them."""
         if name_of(self.weight.dtype) in self.exact_in or self.weight.is_meta:
             return self.weight.to(dtype)
-        exact = torch.tensor(self._exact_weight)
+        exact = torch.from_numpy(self._exact_weight)
         is_original = (exact.to(self.weight) == self.weight).all()
         return torch.where(is_original, exact.to(self.weight.device, dtype), self.weight.to(dtype))
 
@@ -175,11 +176,18 @@ def check_format(model: torch.nn.Sequential, _inputs: tuple[torch.Tensor]) -> No
         check_run(True, model.exact_in, getattr(model, "_witnesses", ()), *model.parameters())
 
 
-def check_loaded(model: torch.nn.Module, _keys: object) -> None:
-    """A hook that warns when a state_dict has brought rounded weights."""
+def check_loaded(model: torch.nn.Module, _keys: object = None) -> None:
+    """A hook that warns when a state_dict or a cast has left rounded weights."""
     tensors = [model.weight] if isinstance(model, SparseNetwork) else list(model.parameters())
-    if name_of(tensors[0].dtype) in model.exact_in:
+    if all(name_of(tensor.dtype) in model.exact_in for tensor in tensors):
         warn_if_rounded(tensors, model._witnesses)
+
+
+def apply_and_check(model: torch.nn.Sequential, *arguments: Any, **options: Any) -> Any:
+    """Every cast goes through `_apply`. A graph that is compiled or exported next may not check."""
+    torch.nn.Sequential._apply(model, *arguments, **options)
+    check_loaded(model)
+    return model
 
 
 def _linear(matrix: Matrix, dtype: torch.dtype) -> torch.nn.Linear:
@@ -203,10 +211,14 @@ def _dense(layers: Layers, dtype: torch.dtype, exact_in: Sequence[str]) -> torch
     model = torch.nn.Sequential(*modules[:-1])
     model.exact_in = tuple(exact_in)
     model._witnesses = find_witnesses(
-        torch.tensor(each) for matrix in matrices for each in (matrix.dense(), matrix.bias)
+        each
+        for matrix in matrices
+        for each in ((matrix.weight, matrix.places()), (matrix.bias, np.arange(len(matrix.bias))))
     )
     model.register_forward_pre_hook(check_format)
     model.register_load_state_dict_post_hook(check_loaded)
+    if model._witnesses:  # on the instance, since the class is to be plain Sequential
+        model._apply = functools.partial(apply_and_check, model)
     return model
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ._errors import ExactnessWarning, warn
 from ._layers import import_optional, warn_unless_exact
+from ._ports import Array
 
 if TYPE_CHECKING:
     import torch
@@ -27,10 +28,11 @@ def name_of(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def find_witnesses(tensors: Iterable[torch.Tensor]) -> tuple[Witness, ...]:
+def find_witnesses(tensors: Iterable[tuple[Array, Array]]) -> tuple[Witness, ...]:
+    """From each tensor's exact non-zeros, and their places in it once it is flattened."""
     witnesses = set()
-    for number, tensor in enumerate(tensors):
-        flat = tensor.detach().flatten()
+    for number, (values, places) in enumerate(tensors):
+        flat = torch.tensor(values, device="cpu")
         for dtype in _NARROW:
             rounded = flat.to(dtype).to(flat.dtype)
             # A weight that turns to 0 is the last choice, since an ablation does that too.
@@ -38,7 +40,9 @@ def find_witnesses(tensors: Iterable[torch.Tensor]) -> tuple[Witness, ...]:
             if changed.any():
                 place = int(changed.argmax())
                 casts = {rounded[place].to(second).item() for second in (*_NARROW, flat.dtype)}
-                witnesses.add((number, place, tuple(sorted(casts - {flat[place].item()}))))
+                witnesses.add(
+                    (number, int(places[place]), tuple(sorted(casts - {flat[place].item()})))
+                )
     return tuple(sorted(witnesses))
 
 
@@ -83,7 +87,6 @@ def _matmul_format(weight: torch.Tensor) -> str:
     return narrower.get(setting, "float32")
 
 
-@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
 def check_run(
     dense: bool, exact_in: Sequence[str], witnesses: Sequence[Witness], *tensors: torch.Tensor
 ) -> None:
@@ -92,3 +95,7 @@ def check_run(
     warn_unless_exact(format, exact_in)
     if format in exact_in:
         warn_if_rounded(tensors, witnesses)
+
+
+# What `torch.compiler.assume_constant_result` does, without the seconds that its imports take.
+vars(check_run)["_dynamo_marked_constant"] = True

@@ -6,6 +6,8 @@ import pytest
 import relucc
 from samples import all_inputs
 
+pytestmark = pytest.mark.filterwarnings("ignore:the network was layered anew")
+
 
 @pytest.mark.parametrize("layout", ["dag", "mlp"])
 @pytest.mark.parametrize("skip_connections", [False, True])

@@ -16,6 +16,7 @@ from relucc._messages import in_python_terms
         ("a.v:3: give --steps T to unroll it", "a.v:3: give steps=T to unroll it"),
         ("--steps 5 with 9 gates", "steps=5 with 9 gates"),
         ("--top: the design has no module 'x'", "top=: the design has no module 'x'"),
+        ("--param WIDTH: not a number", 'parameters["WIDTH"]: not a number'),
         ("--top is for BLIF", "top= is for BLIF"),
         (
             "float32 (--dtype float32), and --gates lean.",

@@ -1,7 +1,10 @@
 """Networks as PyTorch modules. An ExactnessWarning that a test does not expect fails it."""
 
+import contextlib
+import copy
 import io
 import itertools
+import pickle
 import warnings
 
 import numpy as np
@@ -197,6 +200,23 @@ def test_networks_read_any_tensor(adder_net, dtype):
     assert adder_net.unpack(outputs) == {"sum": 44, "less": 0}
 
 
+@contextlib.contextmanager
+def ignoring_warnings():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_the_cast_back_itself_gives_a_warning(fine_net, duplicate):
+    original = fine_net.to_torch(dense=True)
+    model = duplicate(original).half()
+    with pytest.warns(ExactnessWarning, match="weights were rounded") as caught:
+        assert model.float() is model
+    assert caught[0].filename == __file__
+    assert run(original, [[3]]) == 4100
+
+
 def through_state_dict(model, dtype, widen=False):
     narrow = {
         name: tensor.to(dtype) if tensor.is_floating_point() else tensor
@@ -212,8 +232,9 @@ def through_state_dict(model, dtype, widen=False):
 @pytest.mark.parametrize("whole", [True, False])
 def test_weights_that_were_cast_and_cast_back_give_a_warning(fine_net, dtypes, whole):
     model = fine_net.to_torch(dense=True)
-    for dtype in [*dtypes, "float32"]:
-        (model if whole else model[-1]).to(getattr(torch, dtype))
+    with ignoring_warnings():
+        for dtype in [*dtypes, "float32"]:
+            (model if whole else model[-1]).to(getattr(torch, dtype))
     with pytest.warns(ExactnessWarning, match="weights were rounded"):
         assert run(model, [[3]]) != 4100
     model.load_state_dict(fine_net.to_torch(dense=True).state_dict())
@@ -272,10 +293,9 @@ def test_transformed_modules_are_exact(adder_net, fine_net, dense, transform):
 def test_transformed_modules_still_warn(fine_net, transform, back, message):
     torch.compiler.reset()
     dtype = getattr(torch, back)
-    model, inputs = (
-        fine_net.to_torch(dense=True).bfloat16().to(dtype),
-        torch.ones(2, 1, dtype=dtype),
-    )
+    inputs = torch.ones(2, 1, dtype=dtype)
+    with ignoring_warnings():
+        model = fine_net.to_torch(dense=True).bfloat16().to(dtype)
     with pytest.warns(ExactnessWarning, match=message):
         TRANSFORMS[transform](model, inputs)(inputs)
 
