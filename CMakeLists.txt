@@ -26,7 +26,8 @@ add_library(relucc::relucc ALIAS relucc)
 target_compile_features(relucc PUBLIC cxx_std_20)
 target_include_directories(relucc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                          $<INSTALL_INTERFACE:include>)
-target_link_libraries(relucc PRIVATE fmt::fmt hwy::hwy Threads::Threads ${CADICAL_LIBRARY})
+target_link_libraries(relucc PRIVATE fmt::fmt hwy::hwy Threads::Threads ZLIB::ZLIB
+                                     ${CADICAL_LIBRARY})
 
 # The Python package holds the command line too, so it is a library with a one-line main.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)

@@ -3,6 +3,7 @@
 find_package(Threads REQUIRED)
 find_package(fmt CONFIG QUIET)
 find_package(hwy CONFIG QUIET)
+find_package(ZLIB QUIET)
 # Debian's CaDiCaL has no CMake configuration, and the others are headers alone.
 find_library(CADICAL_LIBRARY cadical)
 
@@ -14,6 +15,11 @@ if(NOT fmt_FOUND)
 endif()
 if(NOT hwy_FOUND)
   list(APPEND missing_packages libhwy-dev)
+endif()
+if(ZLIB_FOUND)
+  list(APPEND RELUCC_LIBRARY_FILES ${ZLIB_INCLUDE_DIR}/zlib.h)
+else()
+  list(APPEND missing_packages zlib1g-dev)
 endif()
 
 foreach(pair

@@ -7,7 +7,9 @@
 #include "cli/source.hpp"
 #include "relucc/algorithms/graphs.hpp"
 #include "relucc/core/files.hpp"
+#include "relucc/core/gzip.hpp"
 #include "relucc/core/input_file.hpp"
+#include "relucc/core/text_bytes.hpp"
 #include "relucc/driver/graph_input.hpp"
 
 namespace relucc::cli {
@@ -68,9 +70,12 @@ std::optional<std::vector<double>> read_graph_sample(const Arguments& arguments,
   if (!is_bare && holds_batch(path)) {
     return std::nullopt;
   }
-  const std::string text = read_file(path);
-  if (starts_batch(text.substr(0, batch_head_size))) {
-    throw InputError({path}, "this is a batch, not a graph; give it with --input");
+  const std::string bytes = read_file(path);
+  std::string storage;
+  const std::string_view text = decode_text(bytes, path, storage);
+  if (starts_batch(std::string(text.substr(0, batch_head_size)))) {
+    throw InputError({path}, fmt::format("this is a batch, not a graph; {}give it with --input",
+                                         is_gzip(bytes) ? "unpack it, and " : ""));
   }
   GraphInput graph = parse_graph_input(network, text, path, handling);
   if (network.outputs.size() > 1) {

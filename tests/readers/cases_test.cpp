@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
+
 #include "readers/helpers.hpp"
 #include "relucc/core/files.hpp"
 #include "support/circuits.hpp"
@@ -32,6 +34,15 @@ std::string with_line_ends(std::string_view text, std::string_view end) {
   std::string result;
   for (const char c : text) {
     result += c == '\n' ? end : c == '\r' ? "" : std::string_view(&c, 1);
+  }
+  return result;
+}
+
+std::string with_mixed_line_ends(std::string_view text, std::size_t turn) {
+  constexpr std::array<std::string_view, 4> ends{"\n", "\r\n", "\r\r\n", "\r"};
+  std::string result;
+  for (const char c : with_line_ends(text, "\n")) {
+    result += c == '\n' ? ends.at(turn++ % ends.size()) : std::string_view(&c, 1);
   }
   return result;
 }
@@ -71,7 +82,25 @@ TEST(Cases, ReadTheSameHoweverTheyAreSavedOrNamed) {
           as_utf16(text, false), as_utf16(text, true)}) {
       expect_same(bytes, path.filename());
     }
+    expect_same(with_line_ends(text, "\r") + "\n", path.filename());
+    for (std::size_t turn = 0; turn < 4 && path.extension() != ".aig"; ++turn) {
+      expect_same(with_mixed_line_ends(text, turn), path.filename());
+    }
   }
+}
+
+TEST(Cases, CircuitTextAndMessagesFollowMixedLineEnds) {
+  EXPECT_EQ(truth_table(read_circuit_bytes("input a : bit\r# so\ry = not a\r\noutput y\n", "f")),
+            truth_table(read_circuit_bytes("input a : bit\ny = not a\noutput y\n", "f")));
+  EXPECT_THAT(refusal("input a : bit\r\r\n# so\r\ry = nothing a\n", "f"), HasSubstr("f:4:"));
+}
+
+TEST(Cases, BinaryAndsAreNeverTakenForLineEnds) {
+  // The one AND starts with the byte of CR, and in the second file with that of LF.
+  EXPECT_EQ(refusal("aig 7 6 0 1 1\n14\n\r\1", "f"), "no error");
+  EXPECT_EQ(refusal("aig 7 6 0 1 1\n14\n\n\2", "f"), "no error");
+  EXPECT_THAT(refusal("aig 7 6 0 1 1\r14\r\r\1", "f"), HasSubstr("changed to CR,"));
+  EXPECT_THAT(refusal("aig 7 6 0 1 1\r14\r\n\2\1", "f"), HasSubstr("changed to CR,"));
 }
 
 TEST(Cases, CutAnywhereAreReadOrRefusedByName) {

@@ -24,7 +24,7 @@ TEST(Refusals, OfFilesThatAreNoCircuit) {
   expect_faults("f", "",
                 {{" \n", ": the file is empty"},
                  {"Dear reader", ": neither the extension nor the content tells the format"},
-                 {"\x1f\x8b\x08", ": the file is compressed"},
+                 {"BZh91AY&SY", ": the file is compressed"},
                  {"\x40\0\0\0\0\0\0\0{\"__metadata__\""sv, ": this is a network file"},
                  {"\xff\xfe.", ": the file is marked as UTF-16"}});
 }

@@ -11,6 +11,7 @@
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/core/text.hpp"
+#include "relucc/core/text_bytes.hpp"
 
 namespace relucc {
 namespace {
@@ -335,20 +336,16 @@ class CircuitParser {
 }  // namespace
 
 Circuit parse_circuit(std::string_view text, std::string_view file) {
-  if (text.starts_with("\xef\xbb\xbf")) {
-    text.remove_prefix(3);
-  }
-  const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  std::string storage;
+  text = decode_text(text, file, storage);
   CircuitParser parser;
   for (std::size_t line = 1; !text.empty(); ++line) {
     report_turn("reading", line, 0);
-    const std::size_t end = std::min(text.find(line_end), text.size());
     try {
-      parser.read_line(text::tokenize(text.substr(0, end)), line);
+      parser.read_line(text::tokenize(take_line(text).text), line);
     } catch (const InputError& error) {
       throw InputError({file, line}, error.what());
     }
-    text.remove_prefix(std::min(end + 1, text.size()));
   }
   return parser.finish(file);
 }

@@ -8,24 +8,14 @@
 #include <utility>
 
 #include "relucc/core/error.hpp"
+#include "relucc/core/gzip.hpp"
 #include "relucc/core/text.hpp"
+#include "relucc/core/text_bytes.hpp"
 
 namespace relucc {
 namespace {
 
 constexpr std::size_t longest_line = std::size_t{1} << 28;
-
-void append_code_point(std::string& text, std::uint32_t point) {
-  if (point < 0x80) {
-    text += static_cast<char>(point);
-    return;
-  }
-  const unsigned tail = point < 0x800 ? 1 : (point < 0x10000 ? 2 : 3);
-  text += static_cast<char>((0xff80U >> tail) | (point >> (6 * tail)));
-  for (unsigned left = tail; left-- > 0;) {
-    text += static_cast<char>(0x80U | ((point >> (6 * left)) & 0x3fU));
-  }
-}
 
 }  // namespace
 
@@ -75,67 +65,50 @@ void InputFile::seek(std::uint64_t offset) {
 }
 
 LineStream::LineStream(InputFile file) : file_(std::move(file)) {
-  std::string mark = file_.peek(3);
-  if (mark.starts_with("\xff\xfe") || mark.starts_with("\xfe\xff")) {
-    encoding_ = mark.starts_with('\xff') ? Encoding::utf16_little : Encoding::utf16_big;
-    file_.read(std::span(mark).first(2));
-  } else if (mark == "\xef\xbb\xbf") {
-    file_.read(mark);
+  std::string start = file_.peek(3);
+  if (is_gzip(start)) {
+    throw InputError({name()}, "the file is compressed; unpack it first");
   }
+  mark_ = byte_order_mark(start);
+  file_.read(std::span(start).first(mark_.size()));
 }
 
-void LineStream::decode_utf16() {
-  if (buffer_.size() % 2 != 0) {
-    throw InputError({name()}, "the file is UTF-16, but ends inside a character");
-  }
-  const std::size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
-  std::string text;
-  for (std::size_t at = 0; at < buffer_.size(); at += 2) {
-    const std::uint32_t unit = 256U * static_cast<unsigned char>(buffer_[at + high]) +
-                               static_cast<unsigned char>(buffer_[at + 1 - high]);
-    const std::uint32_t before = std::exchange(high_surrogate_, 0);
-    if (unit >> 10U == 0x36) {
-      high_surrogate_ = unit;
-    } else if (unit >> 10U == 0x37 && before != 0) {
-      append_code_point(text, 0x10000 + ((before & 0x3ffU) << 10U) + (unit & 0x3ffU));
-    } else {
-      append_code_point(text, unit);
+void LineStream::refill() {
+  buffer_.erase(0, std::exchange(position_, 0));
+  // Doubling keeps the search for the end of a long line linear.
+  const std::size_t wanted = std::max<std::size_t>(std::size_t{1} << 16, buffer_.size() / 2 * 2);
+  std::string bytes(wanted, '\0');
+  bytes.resize(file_.read(bytes));
+  has_more_ = bytes.size() == wanted;
+  if (mark_.size() == 2) {
+    // The two halves of a surrogate pair are decoded together.
+    if (has_more_ && (bytes[wanted - (mark_[0] == '\xff' ? 1 : 2)] & 0xfc) == 0xd8) {
+      bytes.resize(wanted + 2);
+      bytes.resize(wanted + file_.read(std::span(bytes).last(2)));
     }
+    bytes = decode_utf16(bytes, mark_, name());
   }
-  buffer_ = std::move(text);
-}
-
-bool LineStream::refill() {
-  position_ = 0;
-  buffer_.resize(std::size_t{1} << 16);
-  buffer_.resize(file_.read(buffer_));
-  if (encoding_ != Encoding::bytes) {
-    decode_utf16();
-  }
-  return !buffer_.empty();
+  buffer_ += bytes;
 }
 
 bool LineStream::next(std::string& line) {
-  line.clear();
-  bool ended = false;
-  while (!ended && (position_ < buffer_.size() || refill())) {
-    if (std::exchange(after_return_, false) && buffer_[position_] == '\n') {
-      ++position_;
-      continue;
-    }
-    const auto first = buffer_.begin() + static_cast<std::ptrdiff_t>(position_);
-    const auto last =
-        std::find_if(first, buffer_.end(), [](char byte) { return byte == '\n' || byte == '\r'; });
-    line.append(first, last);
-    ended = last != buffer_.end();
-    after_return_ = ended && *last == '\r';
-    position_ += static_cast<std::size_t>(last - first) + (ended ? 1 : 0);
-    if (line.size() > longest_line) {
+  while (true) {
+    std::string_view rest = std::string_view(buffer_).substr(position_);
+    const TextLine taken = take_line(rest);
+    if (taken.text.size() > longest_line) {
       throw InputError({name(), line_number_ + 1},
                        fmt::format("the line is longer than {} bytes", longest_line));
     }
+    // The next two bytes may still belong to the line's end.
+    if (!has_more_ || rest.size() >= 2) {
+      line = taken.text;
+      line_end_ = taken.end;
+      position_ = buffer_.size() - rest.size();
+      break;
+    }
+    refill();
   }
-  if (!ended && line.empty()) {
+  if (line.empty() && line_end_.empty()) {
     return false;
   }
   ++line_number_;

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace relucc {
 
@@ -38,8 +39,8 @@ class InputFile {
   std::string peeked_;
 };
 
-/// The lines of a text file as UTF-8, in bounded memory. They may end in LF, CRLF or CR. A
-/// byte-order mark selects UTF-8 or UTF-16, and bytes that are not UTF-8 are read as Latin-1.
+/// The lines of a text file as UTF-8, in bounded memory, as take_line cuts them. A byte-order
+/// mark selects UTF-8 or UTF-16, and bytes that are not UTF-8 are read as Latin-1.
 class LineStream {
  public:
   explicit LineStream(InputFile file);
@@ -48,21 +49,19 @@ class LineStream {
   bool next(std::string& line);
   /// Of the last line given, from 1.
   [[nodiscard]] std::size_t line_number() const { return line_number_; }
+  [[nodiscard]] const std::string& line_end() const { return line_end_; }
   [[nodiscard]] const std::string& name() const { return file_.name(); }
 
  private:
-  enum class Encoding : std::uint8_t { bytes, utf16_little, utf16_big };
-
-  bool refill();
-  void decode_utf16();
+  void refill();
 
   InputFile file_;
-  Encoding encoding_ = Encoding::bytes;
+  std::string_view mark_;
   std::string buffer_;
   std::size_t position_ = 0;
   std::size_t line_number_ = 0;
-  std::uint32_t high_surrogate_ = 0;
-  bool after_return_ = false;
+  std::string line_end_;
+  bool has_more_ = true;
 };
 
 }  // namespace relucc

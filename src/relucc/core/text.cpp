@@ -3,52 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
+#include <iterator>
 
 namespace relucc {
-namespace {
-
-// The length of the well-formed character that starts the text, or 0.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) {
-    return 1;
-  }
-  const std::size_t length = lead < 0xe0 ? 2 : (lead < 0xf0 ? 3 : 4);
-  if (lead < 0xc0 || lead > 0xf4 || text.size() < length) {
-    return 0;
-  }
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (const char letter : text.substr(1, length - 1)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if ((byte & 0xc0U) != 0x80) {
-      return 0;
-    }
-    code = (code << 6U) | (byte & 0x3fU);
-  }
-  constexpr std::array<std::uint32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
-
-}  // namespace
 
 std::string as_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
   std::string result;
   result.reserve(text.size());
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length == 0) {
-      const auto byte = static_cast<unsigned char>(text[0]);
-      result += static_cast<char>(0xc0U | (byte >> 6U));
-      result += static_cast<char>(0x80U | (byte & 0x3fU));
-    } else {
-      result += text.substr(0, length);
+  for (const char *at = text.data(), *const end = at + text.size(); at != end;) {
+    const char* const start = at;
+    utf::code_point point = utf::utf_traits<char>::decode(at, end);
+    if (point == utf::illegal || point == utf::incomplete) {
+      point = static_cast<unsigned char>(*start);
+      at = start + 1;
     }
-    text.remove_prefix(length == 0 ? 1 : length);
+    utf::utf_traits<char>::encode(point, std::back_inserter(result));
   }
   return result;
 }

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <utility>
 
 #include "relucc/core/error.hpp"
 #include "relucc/core/files.hpp"
+#include "relucc/core/text_bytes.hpp"
 #include "relucc/export/text.hpp"
 #include "relucc/export/vnnlib.hpp"
 
@@ -57,9 +57,10 @@ BenchmarkIndex::BenchmarkIndex(std::filesystem::path folder) : folder_(std::move
     }
   }
   const std::filesystem::path path = folder_ / "instances.csv";
-  std::istringstream rows(is_there(path) ? read_file(path) : "");
-  for (std::string row; std::getline(rows, row);) {
-    row.erase(row.find_last_not_of('\r') + 1);
+  const std::string bytes = is_there(path) ? read_file(path) : "";
+  std::string storage;
+  for (std::string_view rows = decode_text(bytes, path.native(), storage); !rows.empty();) {
+    const std::string row(take_line(rows).text);
     const auto entry = std::ranges::find(entries_, row.substr(0, row.find(',')), &Entry::model);
     if (entry != entries_.end()) {
       entry->row = row + '\n';

@@ -69,7 +69,7 @@ class AigerReader {
       lines_.fail("an AIGER file starts with 'aag' or 'aig' and the counts M I L O A [B C J F]");
     }
     binary_ = words[0] == "aig";
-    crlf_ = lines_.line().ends_with('\r');
+    line_end_ = lines_.line_end();
     for (std::size_t k = 0; k + 1 < words.size(); ++k) {
       counts_[k] = lines_.number(words[k + 1], fmt::format("the header's count of {}", nouns[k]),
                                  UINT64_MAX / 16);
@@ -208,8 +208,14 @@ class AigerReader {
 
   /// For the first `used` bytes of the binary ANDs.
   void check_line_ends(std::size_t used) const {
-    if (crlf_ && lines_.rest().substr(0, used + 1).find("\r\n") != std::string_view::npos) {
-      netlist_.fail(0, "this binary file's line ends were changed to CRLF, which damaged its ANDs");
+    // Where lines end in CR, a first byte of LF has been taken as part of the line before.
+    const bool lost_a_byte = line_end_ == "\r" && lines_.line_end() != line_end_;
+    const std::string_view bytes = lines_.rest().substr(0, used + line_end_.size() - 1);
+    if (line_end_.starts_with('\r') && counts_[ands] > 0 &&
+        (lost_a_byte || bytes.find(line_end_) != std::string_view::npos)) {
+      netlist_.fail(
+          0, fmt::format("this binary file's line ends were changed to {}, which damaged its ANDs",
+                         line_end_ == "\r" ? "CR" : "CRLF"));
     }
   }
 
@@ -315,7 +321,7 @@ class AigerReader {
   Netlist netlist_;
   NumberedSignals numbered_{0};
   bool binary_ = false;
-  bool crlf_ = false;
+  std::string_view line_end_;
   std::array<std::uint64_t, 9> counts_{};
   std::array<std::vector<std::string_view>, 9> symbols_;
   std::vector<Literal> latches_;

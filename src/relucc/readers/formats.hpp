@@ -15,6 +15,10 @@ struct SourceText {
   const ReadOptions& options;
 };
 
+/// The name of the format that a file's extension gives, or that a text starts as; else empty.
+[[nodiscard]] std::string_view format_by_name(std::string_view file);
+[[nodiscard]] std::string_view format_by_content(std::string_view text);
+
 [[nodiscard]] bool looks_like_aiger(std::string_view text);
 [[nodiscard]] Circuit read_aiger(const SourceText& source);
 

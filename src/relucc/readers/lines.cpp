@@ -8,52 +8,17 @@
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
-namespace {
-
-void append_code_point(char32_t code, std::string& text) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned tail = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xff80U >> tail) | (code >> (6 * tail)));
-  for (unsigned k = tail; k-- > 0;) {
-    text += static_cast<char>(0x80U | ((code >> (6 * k)) & 0x3fU));
-  }
-}
-
-std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    const unsigned first = static_cast<unsigned char>(bytes[at]);
-    const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >> 10U == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ffU) << 10U) + (unit(at) & 0x3ffU);
-    }
-    append_code_point(code, text);
-  }
-  return text;
-}
-
-}  // namespace
 
 Lines::Lines(std::string_view text, std::string_view file)
-    : text_(text), file_(file), line_end_(text.find('\n') == text.npos ? '\r' : '\n') {}
+    : rest_(text), file_(file), size_(text.size()) {}
 
 bool Lines::next() {
-  if (offset_ == text_.size()) {
+  if (rest_.empty()) {
     return false;
   }
-  const std::size_t end = std::min(text_.find(line_end_, offset_), text_.size());
-  line_ = text_.substr(offset_, end - offset_);
-  offset_ = std::min(end + 1, text_.size());
+  line_ = take_line(rest_);
   if (++number_ % 4096 == 0) {
-    report_progress("reading", offset_, text_.size());
+    report_progress("reading", size_ - rest_.size(), size_);
   }
   return true;
 }
@@ -61,14 +26,14 @@ bool Lines::next() {
 bool Lines::next_words(char comment) {
   words_.clear();
   while (words_.empty() && next()) {
-    append_words(line_.substr(0, line_.find(comment)), words_);
+    append_words(line().substr(0, line().find(comment)), words_);
   }
   return !words_.empty();
 }
 
 void Lines::skip(std::size_t bytes) {
-  number_ += static_cast<std::size_t>(std::ranges::count(text_.substr(offset_, bytes), '\n'));
-  offset_ += bytes;
+  number_ += static_cast<std::size_t>(std::ranges::count(rest_.substr(0, bytes), '\n'));
+  rest_.remove_prefix(bytes);
 }
 
 void Lines::fail(std::string_view message) const { throw InputError(where(), message); }
@@ -126,21 +91,6 @@ Words first_words(std::string_view text, char comment) {
   Lines lines(text, "");
   lines.next_words(comment);
   return lines.words();
-}
-
-std::string_view decode_text(std::string_view bytes, std::string_view file, std::string& storage) {
-  if (bytes.starts_with("\xef\xbb\xbf")) {
-    return bytes.substr(3);
-  }
-  const bool big_endian = bytes.starts_with("\xfe\xff");
-  if (!big_endian && !bytes.starts_with("\xff\xfe")) {
-    return bytes;
-  }
-  if (bytes.size() % 2 != 0) {
-    throw InputError({file}, "the file is marked as UTF-16, but ends inside a character");
-  }
-  storage = utf16_to_utf8(bytes.substr(2), big_endian);
-  return storage;
 }
 
 }  // namespace relucc

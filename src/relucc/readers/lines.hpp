@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "relucc/core/error.hpp"
+#include "relucc/core/text_bytes.hpp"
 
 namespace relucc {
 
 using Words = std::vector<std::string_view>;
 
-/// Walks a text line by line, whichever way its lines end. The text must outlive it.
+/// Walks a text line by line, as take_line cuts them. The text must outlive it.
 class Lines {
  public:
   Lines(std::string_view text, std::string_view file);
@@ -23,11 +24,12 @@ class Lines {
   /// Moves to the next line that holds a word before any `comment` character, and splits it.
   bool next_words(char comment = '\n');
 
-  [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] std::string_view line() const { return line_.text; }
+  [[nodiscard]] std::string_view line_end() const { return line_.end; }
   [[nodiscard]] const Words& words() const { return words_; }
   [[nodiscard]] Location where() const { return {file_, number_}; }
   /// The bytes after this line.
-  [[nodiscard]] std::string_view rest() const { return text_.substr(offset_); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
   /// Passes over bytes that are not text.
   void skip(std::size_t bytes);
 
@@ -38,12 +40,11 @@ class Lines {
                                      std::uint64_t most = UINT64_MAX) const;
 
  private:
-  std::string_view text_;
+  std::string_view rest_;
   std::string_view file_;
-  char line_end_;
-  std::size_t offset_ = 0;
+  std::size_t size_;
   std::size_t number_ = 0;
-  std::string_view line_;
+  TextLine line_;
   Words words_;
 };
 
@@ -59,9 +60,5 @@ void append_words(std::string_view text, Words& words);
 
 /// The words of the first line that holds any before a `comment` character.
 [[nodiscard]] Words first_words(std::string_view text, char comment = '\n');
-
-/// The text without its byte-order mark. UTF-16 is turned into UTF-8, which `storage` then holds.
-[[nodiscard]] std::string_view decode_text(std::string_view bytes, std::string_view file,
-                                           std::string& storage);
 
 }  // namespace relucc

@@ -7,6 +7,7 @@
 
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/files.hpp"
+#include "relucc/core/gzip.hpp"
 #include "relucc/readers/dimacs.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
@@ -50,6 +51,7 @@ constexpr std::array source_formats{
 };
 
 bool has_extension(const SourceFormat& format, std::string_view file) {
+  file = without_gz(file);
   return std::ranges::any_of(first_words(format.extensions), [&](std::string_view extension) {
     return file.size() >= extension.size() &&
            same_letters(file.substr(file.size() - extension.size()), extension);
@@ -62,10 +64,14 @@ void refuse_other_files(std::string_view text, std::string_view file) {
     throw InputError({file}, "the file is empty");
   }
   for (const std::string_view magic :
-       {"\x1f\x8b", "PK\x03\x04", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd"}) {
+       {"\x1f\x8b", "PK\x03\x04", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "BZh"}) {
     if (text.starts_with(magic)) {
-      throw InputError({file}, "the file is compressed; unpack it first");
+      throw InputError({file}, "the file is compressed, and not by gzip alone; unpack it first");
     }
+  }
+  if (constexpr std::size_t at = 257;
+      text.size() > at && text.substr(at).starts_with("ustar") && text[at - 1] == '\0') {
+    throw InputError({file}, "this is a tar archive; unpack it, and give the circuit's own file");
   }
   if (text.size() > 8 && text[7] == '\0' && text[8] == '{') {
     throw InputError({file}, "this is a network file, where a circuit is expected");
@@ -115,6 +121,19 @@ void check_read_options(const SourceFormat& format, const SourceText& source) {
 }
 
 }  // namespace
+
+std::string_view format_by_name(std::string_view file) {
+  const auto* found = std::ranges::find_if(
+      source_formats, [&](const SourceFormat& format) { return has_extension(format, file); });
+  return found == source_formats.end() ? "" : found->name;
+}
+
+std::string_view format_by_content(std::string_view text) {
+  text.remove_prefix(byte_order_mark(text).size());
+  const auto* found = std::ranges::find_if(
+      source_formats, [&](const SourceFormat& format) { return format.looks_like(text); });
+  return found == source_formats.end() ? "" : found->name;
+}
 
 Circuit read_circuit_bytes(std::string_view bytes, std::string_view file,
                            const ReadOptions& options) {
