@@ -23,6 +23,7 @@ foreach(folder ${folders})
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60)
 endforeach()
+target_compile_definitions(cli_tests PRIVATE RELUCC_PROGRAM="$<TARGET_FILE:relucc_program>")
 
 add_test(NAME package.FindPackageWorksAfterInstall
          COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
+#include "relucc/core/leftovers.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc::cli {
@@ -97,6 +98,7 @@ Status parse_and_run(const std::vector<std::string>& arguments) {
 int run(const std::vector<std::string>& arguments) {
   // With a file-size limit, a write should fail with a message rather than kill the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  const SignalScope signals;
   try {
     const ProgressScope progress(show_progress);
     const Status status = parse_and_run(arguments);

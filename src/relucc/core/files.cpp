@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "relucc/core/error.hpp"
+#include "relucc/core/leftovers.hpp"
 #include "relucc/core/limits.hpp"
 
 namespace relucc {
@@ -68,10 +69,14 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
       path_ = fs::canonical(path);  // replace the file, not the link to it
     }
     static std::atomic<unsigned> serial = 0;
+    Leftovers leftovers;
     do {
       temporary_ = path_.parent_path() / fmt::format(".relucc-{}-{}.tmp", getpid(), serial++);
       file_ = std::fopen(temporary_.c_str(), "wbx");
     } while (file_ == nullptr && errno == EEXIST);
+    if (file_ != nullptr) {
+      leftovers.add(temporary_);
+    }
   }
   if (file_ == nullptr) {
     fail();
@@ -87,6 +92,7 @@ OutputFile::~OutputFile() {
   }
   if (!temporary_.empty()) {
     std::remove(temporary_.c_str());
+    Leftovers().forget(temporary_);
   }
 }
 
@@ -113,7 +119,9 @@ void OutputFile::commit() {
       (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0)) {
     fail();
   }
-  temporary_.clear();
+  if (!temporary_.empty()) {
+    Leftovers().forget(std::exchange(temporary_, {}));
+  }
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

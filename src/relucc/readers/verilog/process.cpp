@@ -8,12 +8,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <thread>
 
 #include "relucc/core/error.hpp"
+#include "relucc/core/leftovers.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -52,13 +52,26 @@ pid_t start_program(Invocation invocation) {
                                    O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   pid_t child = 0;
+  Leftovers leftovers;
   const int error =
       posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     throw InputError(fmt::format("cannot run {}: {}", arguments[0], std::strerror(error)));
   }
+  leftovers.add(child);
   return child;
+}
+
+// A program that is killed cannot remove its own temporary files, so they go where we will.
+Invocation with_temporary_folder(Invocation invocation, const TemporaryFolder& folder) {
+  for (const std::string_view name : {"TMPDIR=", "TMP="}) {
+    if (std::ranges::none_of(invocation.environment,
+                             [&](const std::string& one) { return one.starts_with(name); })) {
+      invocation.environment.push_back(std::string(name) + folder.path().string());
+    }
+  }
+  return invocation;
 }
 
 }  // namespace
@@ -69,16 +82,19 @@ TemporaryFolder::TemporaryFolder() {
       std::filesystem::canonical(std::filesystem::temp_directory_path(ignored), ignored);
   std::string pattern =
       (base.empty() || !needs_no_quoting(base) ? P_tmpdir : base) + "/relucc-XXXXXX";
+  Leftovers leftovers;
   if (mkdtemp(pattern.data()) == nullptr) {
     throw InputError(
         fmt::format("cannot make the temporary folder {}: {}", pattern, std::strerror(errno)));
   }
   path_ = pattern;
+  leftovers.add(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  Leftovers().forget(path_);
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {
@@ -100,7 +116,8 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
 bool run_program(const Invocation& invocation) {
   const std::string name = std::filesystem::path(invocation.arguments[0]).filename();
   const auto deadline = std::chrono::steady_clock::now() + invocation.time_limit;
-  const pid_t child = start_program(invocation);
+  const TemporaryFolder scratch;
+  const pid_t child = start_program(with_temporary_folder(invocation, scratch));
   int status = -1;
   try {
     while (waitpid(child, &status, WNOHANG) == 0) {
@@ -112,10 +129,11 @@ bool run_program(const Invocation& invocation) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   } catch (...) {
-    kill(child, SIGKILL);
-    waitpid(child, nullptr, 0);
+    kill_child(child);
+    Leftovers().forget(child);
     throw;
   }
+  Leftovers().forget(child);
   return status == 0;
 }
 
