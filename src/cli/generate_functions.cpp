@@ -57,12 +57,37 @@ Generated generate_approximation(const Arguments& arguments) {
                       result.error.computation)};
 }
 
+// Words, in the row at hand, that stand for no number. The last columns may hold such remarks.
+bool holds_remark(const CsvReader& table, std::size_t column) {
+  const std::string cell = fold_case(table.cell(column));
+  return !cell.empty() && cell.find_first_of("0123456789") == std::string::npos &&
+         !marks_missing_number(cell) && cell != "true" && cell != "false" &&
+         cell.find_first_of("abcdefghijklmnopqrstuvwxyz") != std::string::npos;
+}
+
+// Otherwise its first cell may be a mistyped number, and a whole input would be lost.
+void check_remarks(const CsvReader& table, const std::vector<std::size_t>& remarks) {
+  for (const std::size_t column : remarks) {
+    if (looks_like_number(table.cell(column))) {
+      throw InputError(table.location(),
+                       fmt::format("column {} holds both words and numbers; --inputs and --outputs "
+                                   "choose the columns to read",
+                                   in_quotes(table.names()[column])));
+    }
+  }
+}
+
 // The columns to read, inputs first. Names that the user left out are filled in from the table.
-std::vector<std::size_t> choose_columns(const CsvReader& table, SampleTable& samples) {
+std::vector<std::size_t> choose_columns(const CsvReader& table, SampleTable& samples,
+                                        const std::vector<std::size_t>& remarks) {
   const std::vector<std::string>& names = table.names();
   const auto others = [&](const std::vector<std::string>& taken) {
-    std::vector<std::string> rest = names;
-    std::erase_if(rest, [&](const auto& name) { return std::ranges::count(taken, name) > 0; });
+    std::vector<std::string> rest;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (std::ranges::count(taken, names[column]) + std::ranges::count(remarks, column) == 0) {
+        rest.push_back(names[column]);
+      }
+    }
     return rest;
   };
   if (const auto rest = others(samples.inputs); samples.outputs.empty() && !rest.empty()) {
@@ -93,8 +118,17 @@ Generated generate_interpolation(const Arguments& arguments) {
                       .outputs = comma_separated(arguments, "--outputs"),
                       .file = arguments.text("SAMPLES")};
   CsvReader table{InputFile(samples.file)};
-  const std::vector<std::size_t> order = choose_columns(table, samples);
-  while (table.next()) {
+  bool has_row = table.next();
+  std::vector<std::size_t> remarks;
+  for (std::size_t end = table.names().size();
+       end > 2 && (samples.inputs.empty() || samples.outputs.empty()) &&
+       holds_remark(table, end - 1);
+       --end) {
+    remarks.push_back(end - 1);
+  }
+  const std::vector<std::size_t> order = choose_columns(table, samples, remarks);
+  for (; has_row; has_row = table.next()) {
+    check_remarks(table, remarks);
     report_turn("reading", samples.lines.size(), 0);
     samples.lines.push_back(table.location().line);
     for (const std::size_t column : order) {

@@ -96,6 +96,35 @@ TEST(EdgeList, ReadsTheUsualSpellings) {
   }
 }
 
+TEST(EdgeList, AHeaderMayBeInAnyWords) {
+  for (const std::string_view text :
+       {"von;nach;km\nA;B;5\nA;C;6,5\nB;C;7",
+        "Straßen 2024\n\nkm,Ort 1,Ort 2\n5,A,B\n6.5,A,C\n7,B,C",
+        ",起点,终点,距离\n0,A,B,5\n1,A,C,6.5\n2,B,C,7", "sep=;\rA;B;5\rA;C;6,5\r\nB;C;7\n",
+        "de a km\nA B 5\nde a km\nA C 6.5\nB C 7", "# weight from to\n5 0 1\n6.5 0 2\n7 1 2",
+        "Weight (kg),note,from_id,to_id\n5,x,0,1\n6.5,y,0,2\n7,z,1,2"}) {
+    EXPECT_THAT(graph_of(text, {3, 9, 1}).columns, ElementsAre(5, 6.5, 7)) << text;
+  }
+  for (const std::string_view text :
+       {"a b five\nb c 5\n", "x y 5km\nb c 5\n", "x y NaN\nb c 5\n"}) {
+    EXPECT_THAT(graph_refusal(text), HasSubstr("g:1: expected an edge")) << text;
+  }
+}
+
+TEST(EdgeList, ReadsNumbersAsATableOfSamplesDoes) {
+  for (const std::string_view text :
+       {"0 1 1.250\n0 2 2\n1 2 3", "0,1,1.250\n0,2,2\n1,2,3", "0;1;1,250\n0;2;2\n1;2;3",
+        "0\t1\t1.250\n0\t2\t2.0\n1\t2\t3"}) {
+    EXPECT_THAT(graph_of(text, {3, 9999, 2}).columns, ElementsAre(1.25, 2, 3)) << text;
+  }
+  EXPECT_THAT(graph_of("0;1;1.250\n0;2;2\n1;2;3", {3, 9, 2}).columns, ElementsAre(1.25, 2, 3));
+  EXPECT_THAT(graph_of("0;1;1.250,0\n0;2;2 000\n1;2;3").columns, ElementsAre(1250, 2000, 3));
+  for (const std::string_view text : {"0;1;2.000", "0\t1\t2.000", "0|1|2,000", "0,1,\"2,000\"",
+                                      "0 1 2,000", "0;1.000;2", "0,1,1.250\n0,2,\"0,5\""}) {
+    EXPECT_THAT(graph_refusal(text, {3, 9999, 2}), HasSubstr("is ambiguous")) << text;
+  }
+}
+
 TEST(EdgeList, AbsentEdgesTakeTheTopValue) {
   const GraphOptions options{.vertices = 3, .max_weight = 9, .missing = true};
   EXPECT_THAT(graph_of("0 1 5\n", options).columns, ElementsAre(5, 19, 19));
@@ -117,6 +146,12 @@ TEST(EdgeList, SaysWhatIsWrongAndWhere) {
   EXPECT_THAT(graph_refusal("1 0 5\nend\n"), HasSubstr("g:2: expected an edge"));
   EXPECT_THAT(graph_refusal("0 1 5\n\"2 1 5\n"), HasSubstr("g:2: a quote opens"));
   EXPECT_THAT(graph_refusal("0 1 5\n2 3 5\n"), HasSubstr("g:2: there is no room"));
+  EXPECT_THAT(graph_refusal("a b 5\nA c 5\n"), HasSubstr("and has 'a', 'b', 'A'"));
+  EXPECT_THAT(graph_refusal("a,b,5\n#REF!,b,5\n"), HasSubstr("g:2: expected a vertex"));
+  EXPECT_THAT(graph_refusal("0,1,5\nNaN,1,5\n"), HasSubstr("g:2: a vertex's number is missing"));
+  EXPECT_THAT(graph_refusal("a,b,5\nTotal,,5\n"),
+              HasSubstr("g:2: this looks like a row of totals"));
+  EXPECT_THAT(graph_of("NA,EU,1\nNA,AS,2\nEU,AS,3").columns, ElementsAre(1, 2, 3));
   EXPECT_THAT(graph_refusal("0 7 5\n"), HasSubstr("run from 0 to 7"));
   EXPECT_THAT(graph_refusal("0 1 -5\n"), HasSubstr("negative"));
   EXPECT_THAT(graph_refusal("0 1 0.5\n"), HasSubstr("--fraction"));

@@ -49,6 +49,9 @@ TEST(Csv, ReadsATableHoweverItWasSaved) {
            "a,b\n1,2.5\n3,-4\n",
            "a,b\r\n1,2.5\r\n3,-4",
            "a,b\r1,2.5\r3,-4\r",
+           "a,b\r\r\n1,2.5\r3,-4\n",
+           "\"Open title\na,b\n1,2.5\n3,-4\n",
+           "\"a\nnote\",a,b\n,1,2.5\n,3,-4\n",
            "\357\273\277a,b\n1,2.5\n3,-4\n",
            "a;b\n1;2,5\n3;-4\n",
            "a\tb\n1\t2,5\n3\t-4\n",
@@ -151,13 +154,60 @@ TEST(Csv, LinesMayCrossTheReadBuffer) {
   }
 }
 
-TEST(Csv, ReadsTheCellsThatItWrites) {
-  const std::vector<std::string> names{"a,b", "say \"x\"", "p;q", "# r"};
-  std::string header;
-  for (const std::string& name : names) {
-    header += csv_cell(name) + ',';
+TEST(Csv, CharactersMayCrossTheReadBuffer) {
+  for (std::size_t padding = 32764; padding < 32769; ++padding) {
+    const std::u16string text = u"\ufeff" + std::u16string(padding, u' ') + u"𝑥\n1\n";
+    EXPECT_EQ(read_table(as_utf16(text, padding % 2 == 0), {"𝑥"}), "1|");
+    EXPECT_EQ(read_table(as_utf16(text, padding % 2 != 0), {"𝑥"}), "1|");
   }
-  EXPECT_EQ(read_table(header + "\n1,2,3,4\n", names), "1 2 3 4|");
+}
+
+TEST(Csv, ReadsThousandsThatCanBeNothingElse) {
+  EXPECT_EQ(read_table("a;b\n1.234,5;-1.234.567\n1 234,5;1'000\n"), "1234.5 -1234567|1234.5 1000|");
+  EXPECT_EQ(read_table("a,b\n\"1,234.5\",2.125\n"), "1234.5 2.125|");
+  EXPECT_EQ(read_table("a;b\n1.23,5;1 2\n"), "1.23,5 1 2|");
+}
+
+TEST(Csv, ALaterRowMayShowThatAnEarlierOneWasAmbiguous) {
+  EXPECT_THAT(read_table("a;b\n1,250;2\n0.5;1\n"), HasSubstr(":2: '1,250' in column 'a' is amb"));
+  EXPECT_EQ(read_table("a;b\n1,250;2\n0,5;1\n"), "1.250 2|0.5 1|");
+}
+
+TEST(Csv, WritesNoFormula) {
+  for (const std::string name : {"=1+2", "+a", "-a", "@a", "'=a"}) {
+    EXPECT_EQ(header_cell(name), "'" + name);
+  }
+  EXPECT_EQ(header_cell("\t=a"), "\"'\t=a\"");
+  EXPECT_EQ(header_cell(" =a"), "' =a");
+  EXPECT_EQ(header_cell("a-b"), "a-b");
+  EXPECT_EQ(header_cell("'a"), "'a");
+}
+
+TEST(Csv, ReadsEveryHeaderThatItWrites) {
+  std::vector<std::string> names{"\ufeffa", "\u00a0", "# a", "sep=;", "total", "a\r\nb"};
+  constexpr std::string_view letters = "aA1 \t\n\r\"',;|#=-";
+  for (const char first : letters) {
+    names.emplace_back(1, first);
+    for (const char second : letters) {
+      names.push_back({first, second});
+    }
+  }
+  std::string header;
+  std::string row;
+  std::string expected;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    EXPECT_EQ(read_table(header_cell(names[k]) + "\n7\n", {names[k]}), "7|") << names[k];
+    header += header_cell(names[k]) + ',';
+    row += std::to_string(k) + ',';
+    expected += std::to_string(k) + (k + 1 == names.size() ? '|' : ' ');
+  }
+  EXPECT_EQ(read_table(header + '\n' + row, names), expected);
+}
+
+TEST(Csv, ReadsOddNamesAsOtherProgramsSaveThem) {
+  EXPECT_EQ(read_table("=a,'=a\n1,2\n", {"'=a", "=a"}), "2 1|");
+  EXPECT_EQ(read_table("\"a\r\nb\";c\r\n1;2\r\n", {"a\nb", "c"}), "1 2|");
+  EXPECT_EQ(read_table("'=x,\"y;\nz\"\n1,2\n", {}), "=x:y;\nz:1 2|");
 }
 
 }  // namespace

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <unordered_map>
 #include <utility>
+
+#include "relucc/core/text_bytes.hpp"
 
 namespace relucc {
 namespace {
@@ -30,12 +31,25 @@ std::string_view trim_cell(std::string_view text) {
   return text;
 }
 
-std::string fold_case(std::string_view text) {
-  std::string folded(text);
-  for (char& letter : folded) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+/// Apostrophes in front count for nothing, so that one more can always be taken off again.
+bool reads_as_formula(std::string_view name) {
+  name.remove_prefix(std::min(name.find_first_not_of("' \n"), name.size()));
+  return name.find_first_of("=+-@\t\r") == 0;
+}
+
+/// The name that header_cell wrote as this cell.
+std::string without_apostrophe(std::string_view cell) {
+  return std::string(cell.substr(cell.starts_with('\'') && reads_as_formula(cell) ? 1 : 0));
+}
+
+/// What is left of a name whichever way its file was saved.
+std::string loose_name(std::string_view name) {
+  std::string loose;
+  for (name = trim_cell(name); !name.empty();) {
+    const TextLine line = take_line(name);
+    loose.append(line.text).append(line.end.empty() ? "" : "\n");
   }
-  return folded;
+  return loose;
 }
 
 /// Appends the quoted text that opens at `at`, and returns the place after its closing quote.
@@ -54,6 +68,75 @@ std::optional<std::size_t> unquote_cell(std::string_view row, std::size_t at, st
   }
 }
 
+/// As split_cells; but if `exact`, the blanks between quotes stay.
+bool split_row(std::string_view row, char separator, bool exact, Cells& cells) {
+  cells.clear();
+  for (std::size_t at = 0; at <= row.size();) {
+    std::string cell;
+    const std::size_t first = row.find_first_not_of(' ', at);
+    const bool is_quoted = first != std::string_view::npos && row[first] == '"';
+    if (is_quoted) {
+      const std::optional<std::size_t> after = unquote_cell(row, first, cell);
+      if (!after) {
+        return false;
+      }
+      at = *after;
+    }
+    const std::size_t end =
+        separator == 0 ? row.size() : std::min(row.find(separator, at), row.size());
+    const std::string_view bare = row.substr(at, end - at);
+    cell += exact ? trim_cell(bare) : bare;
+    cells.emplace_back(exact ? cell : trim_cell(cell));
+    at = end + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) {
+    cells.pop_back();
+  }
+  return true;
+}
+
+/// Joins the lines of a row with line ends between its quotes, while the separator is unknown. A
+/// title may open a quote that nothing closes, so each line must be tried alone as well.
+class RowJoiner {
+ public:
+  /// Whether this line closes such a row.
+  bool closes(const std::string& line, const LineStream& lines) {
+    const bool is_odd = std::ranges::count(line, '"') % 2 != 0;
+    if (!is_open_) {
+      Cells cells;
+      is_open_ = is_odd && std::ranges::any_of(cell_separators, [&](char separator) {
+                   return !split_cells(line, separator, cells);
+                 });
+      row_ = is_open_ ? line + lines.line_end() : "";
+      first_line_ = lines.line_number();
+      return false;
+    }
+    row_.append(line).append(is_odd ? "" : lines.line_end());
+    is_open_ = !is_odd;
+    return is_odd;
+  }
+
+  [[nodiscard]] const std::string& row() const { return row_; }
+  [[nodiscard]] std::size_t first_line() const { return first_line_; }
+
+ private:
+  std::string row_;
+  std::size_t first_line_ = 0;
+  bool is_open_ = false;
+};
+
+/// The first of the separators that a row has outside quotes, or 0.
+char find_separator(std::string_view row) {
+  const bool has_pairs = std::ranges::count(row, '"') % 2 == 0;
+  std::size_t best = cell_separators.size();
+  bool is_quoted = false;
+  for (const char letter : row) {
+    is_quoted = is_quoted != (has_pairs && letter == '"');
+    best = is_quoted ? best : std::min(best, cell_separators.find(letter));
+  }
+  return best == cell_separators.size() ? '\0' : cell_separators[best];
+}
+
 /// "#N/A" and "#DIV/0!" are cells.
 bool is_comment_row(std::string_view row) { return row == "#" || row.starts_with("# "); }
 
@@ -63,6 +146,7 @@ std::string_view uncommented(std::string_view row) {
 }
 
 struct HeaderMatch {
+  std::string row;
   Cells cells;
   char separator = 0;
   std::size_t line = 0;
@@ -100,12 +184,21 @@ void place_names(const Cells& names, HeaderMatch& match, Key key) {
 HeaderMatch match_header(std::string_view row, const Cells& names) {
   HeaderMatch best;
   const auto consider = [&](std::string_view text, char separator) {
-    HeaderMatch match{.separator = separator, .places = std::vector(names.size(), no_place)};
-    if (best.found < names.size() && split_cells(text, separator, match.cells)) {
-      place_names(names, match, [](std::string_view name) { return std::string(trim_cell(name)); });
-      place_names(names, match, [](std::string_view name) { return fold_case(trim_cell(name)); });
+    for (const bool has_apostrophes : {false, true}) {
+      HeaderMatch match{.separator = separator, .places = std::vector(names.size(), no_place)};
+      if (best.found == names.size() || (has_apostrophes && text.find('\'') == text.npos) ||
+          !split_row(text, separator, true, match.cells)) {
+        return;
+      }
+      if (has_apostrophes) {
+        std::ranges::transform(match.cells, match.cells.begin(), without_apostrophe);
+      }
+      place_names(names, match, [](std::string_view name) { return std::string(name); });
+      place_names(names, match, loose_name);
+      place_names(names, match, [](std::string_view name) { return fold_case(loose_name(name)); });
       if (match.found > best.found) {
         best = std::move(match);
+        best.row = text;
       }
     }
   };
@@ -130,35 +223,6 @@ std::string list_missing(const Cells& names, const HeaderMatch& match) {
     }
   }
   return count > most_listed ? fmt::format("{} and {} more", list, count - most_listed) : list;
-}
-
-bool looks_like_number(const std::string& cell) {
-  return cell.find_first_not_of("0123456789+-.,eE") == std::string::npos &&
-         cell.find_first_of("0123456789") < cell.find_first_of("eE");
-}
-
-/// What programs write in place of a number.
-bool marks_missing_number(const std::string& cell) {
-  constexpr std::array<std::string_view, 11> marks{"na",   "n/a",  "nan", "-nan", "inf", "-inf",
-                                                   "null", "none", "-",   "?",    "#n/a"};
-  return std::ranges::count(marks, fold_case(cell)) > 0 ||
-         (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
-}
-
-/// The whole number that a text like "-12.345" is if its mark separates thousands.
-std::optional<double> thousands_reading(std::string_view text, std::size_t mark) {
-  const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
-  if (mark <= first || mark > first + 3 || text.size() != mark + 4 || text[first] == '0') {
-    return std::nullopt;
-  }
-  double value = 0;
-  for (std::size_t at = first; at < text.size(); ++at) {
-    if (at != mark && (text[at] < '0' || text[at] > '9')) {
-      return std::nullopt;
-    }
-    value = at == mark ? value : 10 * value + (text[at] - '0');
-  }
-  return value;
 }
 
 /// The titles, comments and header above the data, where no names are known to look for.
@@ -219,12 +283,22 @@ class RowsAbove {
 CsvReader::CsvReader(InputFile file, std::vector<std::string> names)
     : lines_(std::move(file)), names_(std::move(names)) {
   HeaderMatch best;
-  while (best.found < names_.size() && lines_.line_number() < most_title_lines &&
-         lines_.next(line_)) {
-    if (HeaderMatch match = match_header(line_, names_); match.found > best.found) {
+  const auto consider = [&](std::string_view row, std::size_t line) {
+    if (HeaderMatch match = match_header(row, names_); match.found > best.found) {
       best = std::move(match);
-      best.line = lines_.line_number();
+      best.line = line;
     }
+  };
+  std::size_t last_line = most_title_lines;
+  for (const std::string& name : names_) {
+    last_line += static_cast<std::size_t>(std::ranges::count(loose_name(name), '\n'));
+  }
+  for (RowJoiner joiner;
+       best.found < names_.size() && lines_.line_number() < last_line && lines_.next(line_);) {
+    if (joiner.closes(line_, lines_)) {
+      consider(joiner.row(), joiner.first_line());
+    }
+    consider(line_, lines_.line_number());
   }
   const Location where{lines_.name(), best.line};
   if (best.found == 0) {
@@ -241,24 +315,27 @@ CsvReader::CsvReader(InputFile file, std::vector<std::string> names)
   }
   separator_ = best.separator;
   places_ = std::move(best.places);
-  header_ = std::move(best.cells);
+  split_cells(best.row, separator_, header_);
+  header_.resize(best.cells.size());
 }
 
 CsvReader::CsvReader(InputFile file) : lines_(std::move(file)) {
   RowsAbove above;
-  while (lines_.line_number() < most_title_lines && lines_.next(line_)) {
-    const auto* const separator = std::ranges::find_if(
-        cell_separators, [&](char mark) { return line_.find(mark) != std::string::npos; });
-    separator_ = separator == cell_separators.end() ? '\0' : *separator;
+  for (RowJoiner joiner; lines_.line_number() < most_title_lines && lines_.next(line_);) {
+    row_line_ = lines_.line_number();
+    if (joiner.closes(line_, lines_)) {
+      line_ = joiner.row();
+      row_line_ = joiner.first_line();
+    }
+    separator_ = find_separator(line_);
     if (!split_cells(line_, separator_, cells_) || cells_.empty()) {
       continue;
     }
     if (is_comment_row(line_) || !above.end_at(cells_)) {
-      above.add(line_, cells_, lines_.line_number());
+      above.add(line_, cells_, row_line_);
       continue;
     }
     above.check(lines_.name());
-    row_line_ = lines_.line_number();
     row_is_waiting_ = true;
     adopt_header(above.header(separator_, cells_.size()));
     return;
@@ -271,7 +348,7 @@ void CsvReader::adopt_header(std::vector<std::string> cells) {
   header_ = std::move(cells);
   for (std::size_t place = 0; place < header_.size(); ++place) {
     if (!header_[place].empty()) {
-      names_.push_back(header_[place]);
+      names_.push_back(without_apostrophe(header_[place]));
       places_.push_back(place);
     }
   }
@@ -303,10 +380,11 @@ bool CsvReader::read_row() {
   row_line_ = lines_.line_number();
   std::string more;
   while (!split_cells(line_, separator_, cells_)) {
+    line_ += lines_.line_end();
     if (lines_.line_number() - row_line_ == most_lines_in_a_row || !lines_.next(more)) {
       throw InputError(location(), "a quote opens here and is never closed");
     }
-    line_ += '\n' + more;
+    line_ += more;
   }
   return true;
 }
@@ -338,66 +416,32 @@ bool CsvReader::next() {
   return true;
 }
 
-std::string CsvReader::number(std::size_t column, double largest) {
+std::string_view CsvReader::cell(std::size_t column) const {
   const std::size_t place = places_.at(column);
-  if (place >= cells_.size() || cells_[place].empty()) {
+  return place < cells_.size() ? std::string_view(cells_[place]) : std::string_view();
+}
+
+std::string CsvReader::number(std::size_t column, double largest) {
+  if (cell(column).empty()) {
     throw InputError(location(), fmt::format("column {} has no value", in_quotes(names_[column])));
   }
-  std::string text = cells_[place];
-  if (text.size() == 4 || text.size() == 5) {
-    if (const std::string word = fold_case(text); word == "true" || word == "false") {
-      return word == "true" ? "1" : "0";
-    }
-  }
-  if (constexpr std::string_view minus_sign = "\xe2\x88\x92"; text.starts_with(minus_sign)) {
-    text.replace(0, minus_sign.size(), "-");
-  }
-  const std::size_t at = text.find_first_of(".,");
-  if (at == std::string::npos || at != text.find_last_of(".,")) {
-    return text;
-  }
-  const char mark = text[at];
-  const char usual_mark = separator_ == ',' ? '.' : (separator_ == ';' ? ',' : '\0');
-  const std::optional<double> thousands = thousands_reading(text, at);
-  if (!thousands) {
-    decimal_mark_ = mark;
-  } else if (mark != (decimal_mark_ != 0 ? decimal_mark_ : usual_mark) && *thousands <= largest) {
-    throw InputError(location(),
-                     fmt::format("{} in column {} is ambiguous: its '{}' may be a decimal mark or "
-                                 "separate thousands; write {}0 or {}",
-                                 in_quotes(text), in_quotes(names_[column]), mark, text,
-                                 text.substr(0, at) + text.substr(at + 1)));
-  }
-  text[at] = '.';
-  return text;
+  return numbers_.read(cell(column), location(), names_[column], usual_decimal_mark(separator_),
+                       largest);
 }
 
 bool split_cells(std::string_view row, char separator, Cells& cells) {
-  cells.clear();
-  for (std::size_t at = 0; at <= row.size();) {
-    std::string cell;
-    const std::size_t first = row.find_first_not_of(' ', at);
-    if (first != std::string_view::npos && row[first] == '"') {
-      const std::optional<std::size_t> after = unquote_cell(row, first, cell);
-      if (!after) {
-        return false;
-      }
-      at = *after;
-    }
-    const std::size_t end =
-        separator == 0 ? row.size() : std::min(row.find(separator, at), row.size());
-    cell += row.substr(at, end - at);
-    cells.emplace_back(trim_cell(cell));
-    at = end + 1;
-  }
-  while (!cells.empty() && cells.back().empty()) {
-    cells.pop_back();
-  }
-  return true;
+  return split_row(row, separator, false, cells);
+}
+
+std::string header_cell(std::string_view name) {
+  return csv_cell((reads_as_formula(name) ? "'" : "") + std::string(name));
 }
 
 std::string csv_cell(std::string_view text) {
-  if (text.find_first_of(",;|\t\"\r\n#") == std::string_view::npos && trim_cell(text) == text) {
+  // At the start of a file, bare control bytes or a byte-order mark would say what kind it is.
+  const auto is_control = [](unsigned char letter) { return letter < ' '; };
+  if (text.find_first_of(",;|\"#") == std::string_view::npos && trim_cell(text) == text &&
+      std::ranges::none_of(text, is_control) && byte_order_mark(text).empty()) {
     return std::string(text);
   }
   std::string cell = "\"";

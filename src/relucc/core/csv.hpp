@@ -8,6 +8,7 @@
 
 #include "relucc/core/error.hpp"
 #include "relucc/core/input_file.hpp"
+#include "relucc/core/table_numbers.hpp"
 
 namespace relucc {
 
@@ -31,9 +32,9 @@ class CsvReader {
   bool next();
   /// Where that row starts.
   [[nodiscard]] Location location() const { return {lines_.name(), row_line_}; }
-  /// The cell under names()[column], with a decimal point for a decimal comma and 1 or 0 for true
-  /// or false, ready to be parsed. A cell like 1.250, whose mark may separate thousands, is
-  /// refused unless the file has shown its decimal mark or that reading would pass `largest`.
+  /// The cell under names()[column].
+  [[nodiscard]] std::string_view cell(std::size_t column) const;
+  /// The same, as TableNumbers reads it.
   [[nodiscard]] std::string number(std::size_t column,
                                    double largest = std::numeric_limits<double>::infinity());
 
@@ -49,13 +50,17 @@ class CsvReader {
   std::vector<std::string> cells_;
   std::string line_;
   std::size_t row_line_ = 0;
-  char separator_ = 0;     // 0 for a single column
-  char decimal_mark_ = 0;  // 0 until a cell has shown it
+  char separator_ = 0;  // 0 for a single column
+  TableNumbers numbers_;
   bool row_is_waiting_ = false;
 };
 
 /// A row's trimmed cells, less the empty ones at the end. False if the row ends inside quotes.
 bool split_cells(std::string_view row, char separator, std::vector<std::string>& cells);
+
+/// A name as a cell of a header, which CsvReader finds again. Where a spreadsheet would take it for
+/// a formula, it gets an apostrophe in front.
+[[nodiscard]] std::string header_cell(std::string_view name);
 
 /// The text as one cell of a comma-separated row: in quotes where it needs them.
 [[nodiscard]] std::string csv_cell(std::string_view text);

@@ -74,8 +74,13 @@ GraphInput parse_graph_input(const Network& network, std::string_view text, std:
   }
   std::string storage;
   text = decode_text(text, file, storage);
-  GraphFile graph = looks_like_tsplib(text) ? read_tsplib(text, file, options->vertices)
-                                            : read_edge_list(text, file, options->vertices);
+  std::optional<double> heaviest;
+  if (options->fraction != 0 || handling != InputHandling::checked) {
+    heaviest = options->max_weight;
+  }
+  GraphFile graph = looks_like_tsplib(text)
+                        ? read_tsplib(text, file, options->vertices)
+                        : read_edge_list(text, file, options->vertices, heaviest);
   // A loop lies on no shortest path, tour or tree.
   std::erase_if(graph.edges, [](const GraphFile::Edge& edge) {
     return edge.from == edge.to && edge.weight >= 0;

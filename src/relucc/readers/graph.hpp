@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +28,9 @@ struct GraphFile {
 /// Gives an edge for each ordered pair.
 [[nodiscard]] GraphFile read_tsplib(std::string_view text, std::string_view file,
                                     std::size_t vertices);
+/// `heaviest` is the greatest weight that is expected, or empty where no weight has a fraction. It
+/// helps to tell whether 1.250 has decimals or thousands.
 [[nodiscard]] GraphFile read_edge_list(std::string_view text, std::string_view file,
-                                       std::size_t vertices);
+                                       std::size_t vertices, std::optional<double> heaviest);
 
 }  // namespace relucc

@@ -140,7 +140,7 @@ SampleFormatter::SampleFormatter(std::vector<Port> ports, bool with_signs)
 std::string SampleFormatter::csv_header() const {
   std::string header;
   for (std::size_t port = 0; port < ports_.size(); ++port) {
-    header += (port == 0 ? "" : ",") + csv_cell(ports_[port].name);
+    header += (port == 0 ? "" : ",") + header_cell(ports_[port].name);
   }
   return header;
 }
