@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/circuit/flatten.hpp"
 
@@ -34,13 +34,8 @@ CompileOptions read_compile_options(const Arguments& arguments) {
 }
 
 Status run_compile(const Arguments& arguments) {
-  const std::string output = arguments.text("--output");
+  checked_output(arguments, FileKind::network);
   const std::vector<std::string> sources = arguments.texts("SOURCE");
-  for (const std::string& source : sources) {
-    if (std::error_code missing; std::filesystem::equivalent(source, output, missing)) {
-      throw InputError({output}, "the network would overwrite its own source");
-    }
-  }
   const CompileOptions options = read_compile_options(arguments);
   Circuit circuit = read_source(arguments);
   Network network;

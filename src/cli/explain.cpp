@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/files.hpp"
 #include "relucc/export/key.hpp"
@@ -38,18 +39,19 @@ bool asks_for_dot(const std::filesystem::path& path) {
 }
 
 Status run_view(const Arguments& arguments) {
-  const std::string output = output_beside_network(arguments, "--output");
+  const bool is_dot = asks_for_dot(arguments.text("--output"));
+  const std::string output = checked_output(arguments, is_dot ? FileKind::drawing : FileKind::page);
   const Network network = read_network(arguments);
   const std::string name = std::filesystem::path(arguments.text("NET")).stem().string();
-  write_file(output, asks_for_dot(output) ? to_dot(network)
-                                          : to_html(network, arguments.text("--title", name)));
+  write_file(output, is_dot ? to_dot(network) : to_html(network, arguments.text("--title", name)));
   return Status::done;
 }
 
 Status run_key(const Arguments& arguments) {
+  const std::string output = checked_output(arguments, FileKind::key);
   const std::string key = answer_key(read_network(arguments));
   if (arguments.has("--output")) {
-    write_file(output_beside_network(arguments, "--output"), key);
+    write_file(output, key);
   } else {
     print(key);
   }

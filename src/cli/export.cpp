@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/export/onnx.hpp"
 #include "relucc/network/certificate.hpp"
@@ -41,7 +42,7 @@ Command export_command() {
                    .takes = Takes::nothing},
               },
           .run = [](const Arguments& arguments) {
-            const std::string path = output_beside_network(arguments, "--output");
+            const std::string path = checked_output(arguments, FileKind::onnx);
             const Network network = read_network(arguments);
             save_onnx(network, path, {.dense = arguments.has("--dense")});
             if (arguments.has("--dense") && !network.record.empty() && !count(network).is_mlp) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/algorithms/derandomize.hpp"
 #include "relucc/circuit/text.hpp"
@@ -126,10 +127,11 @@ void write_generated(const Arguments& arguments, const Generated& generated) {
   }
   const std::string path = arguments.text("--output");
   write_file(path, print_circuit(circuit));
-  print(fmt::format("{}: inputs {}, outputs {}, gates {}\n{}{}", path,
-                    column_count(circuit.inputs()), column_count(circuit.outputs()),
-                    circuit.size() - circuit.inputs().size(), generated.report,
-                    generated.report.empty() ? "" : "\n"));
+  print_summary(
+      arguments,
+      fmt::format("{}: inputs {}, outputs {}, gates {}{}{}", path, column_count(circuit.inputs()),
+                  column_count(circuit.outputs()), circuit.size() - circuit.inputs().size(),
+                  generated.report.empty() ? "" : "\n", generated.report));
 }
 
 }  // namespace
@@ -157,6 +159,7 @@ Command generator(Command command, std::function<Generated(const Arguments&)> bu
   command.options.push_back({"-o,--output", "Where to write the circuit (default: standard output)",
                              Takes::one, false, "OUT.circ"});
   command.run = [build = std::move(build)](const Arguments& arguments) {
+    checked_output(arguments, FileKind::circuit);
     write_generated(arguments, build(arguments));
     return Status::done;
   };

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/files.hpp"
 #include "relucc/verify/verify.hpp"
@@ -21,11 +22,12 @@ Status run_lift(const Arguments& arguments) {
     throw InputError({path.string()},
                      "lift writes AIGER; end the name in .aig, or in .aag for text");
   }
+  checked_output(arguments, FileKind::aiger);
   const LiftOptions options{arguments.number("--budget", LiftOptions().budget),
                             extension == ".aag"};
   const std::optional<std::string> bytes = lift(read_network(arguments), options);
   if (!bytes) {
-    print(fmt::format("undecided: the budget of {} s ran out\n", options.budget));
+    print_summary(arguments, fmt::format("undecided: the budget of {} s ran out", options.budget));
     return Status::undecided;
   }
   write_file(path, *bytes);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/circuit/packed.hpp"
 #include "relucc/circuit/text.hpp"
@@ -20,14 +21,15 @@ namespace relucc::cli {
 namespace {
 
 Status run_patch(const Arguments& arguments) {
+  checked_output(arguments, FileKind::network);
+  const std::string circuit = checked_output(arguments, FileKind::circuit, "--circuit");
   Network network = patch_network(read_network(arguments), arguments.texts("WIRES"));
   if (arguments.text("--layout") == "mlp") {
     network = to_layers(network);
   }
   if (arguments.has("--circuit")) {
-    write_file(
-        output_beside_network(arguments, "--circuit"),
-        print_circuit(unpack_circuit(network.record.source, network.inputs, network.outputs)));
+    write_file(circuit, print_circuit(unpack_circuit(network.record.source, network.inputs,
+                                                     network.outputs)));
   }
   write_network(network, arguments);
   return Status::done;
@@ -52,6 +54,7 @@ ScrambleOptions read_scramble_options(const Arguments& arguments) {
 }
 
 Status run_scramble(const Arguments& arguments) {
+  checked_output(arguments, FileKind::network);
   const ScrambleOptions options = read_scramble_options(arguments);
   const Network network = read_network(arguments);
   const Network scrambled = scramble(network, options);

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <memory>
 #include <string>
 
 #include "cli/commands.hpp"
 #include "cli/graph_sample.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/runtime/batch_reader.hpp"
 #include "relucc/runtime/evaluator.hpp"
@@ -29,16 +29,6 @@ RunOptions requested_run(const Arguments& arguments) {
     options.inputs = InputHandling::round;
   }
   return options;
-}
-
-std::string output_path(const Arguments& arguments) {
-  std::string path = output_beside_network(arguments, "--output");
-  if (std::error_code missing;
-      std::filesystem::is_regular_file(path, missing) &&
-      std::filesystem::equivalent(arguments.text("--input"), path, missing)) {
-    throw InputError({path}, "the outputs would overwrite their own inputs");
-  }
-  return path;
 }
 
 BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader& reader) {
@@ -76,7 +66,7 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
 
 Status run_network(const Arguments& arguments) {
   const RunOptions options = requested_run(arguments);
-  const std::string output = output_path(arguments);
+  const std::string output = checked_output(arguments, FileKind::samples);
   const Network network = read_network(arguments);
   std::unique_ptr<BatchReader> reader;
   const std::optional<std::vector<double>> graph =

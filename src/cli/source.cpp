@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/outputs.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/network/file.hpp"
@@ -52,20 +53,13 @@ Network read_network(const Arguments& arguments) {
   return network;
 }
 
-std::string output_beside_network(const Arguments& arguments, std::string_view option) {
-  std::string path = arguments.text(option);
-  if (std::error_code missing; std::filesystem::equivalent(arguments.text("NET"), path, missing)) {
-    throw InputError({path}, "this would overwrite the network");
-  }
-  return path;
-}
-
 void write_network(const Network& network, const Arguments& arguments) {
   const std::string path = arguments.text("--output");
   save_network(network, path);
   const Counts counts = count(network);
-  print(fmt::format("{}: {}, depth {}, {}\n", path, counted(counts.neurons, "neuron"), counts.depth,
-                    counted(counts.nonzeros, "non-zero")));
+  print_summary(arguments,
+                fmt::format("{}: {}, depth {}, {}", path, counted(counts.neurons, "neuron"),
+                            counts.depth, counted(counts.nonzeros, "non-zero")));
 }
 
 }  // namespace relucc::cli

@@ -17,9 +17,6 @@ namespace relucc::cli {
 [[nodiscard]] Option network_option();
 /// Loads it, with a note on standard error if it is uncertified.
 [[nodiscard]] Network read_network(const Arguments& arguments);
-/// The path that an option names for a file of another kind, which must not replace NET.
-[[nodiscard]] std::string output_beside_network(const Arguments& arguments,
-                                                std::string_view option);
 /// Saves a network under --output, and prints its counts.
 void write_network(const Network& network, const Arguments& arguments);
 

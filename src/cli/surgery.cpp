@@ -6,10 +6,12 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/files.hpp"
+#include "relucc/core/gzip.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/readers/read.hpp"
 
@@ -22,13 +24,6 @@ struct GraftRequest {
   Circuit::Subcircuit body;
 };
 
-void refuse_to_overwrite(const std::string& input, const Arguments& arguments) {
-  if (std::error_code missing;
-      std::filesystem::equivalent(input, arguments.text("--output"), missing)) {
-    throw InputError({input}, "the result would overwrite a circuit that it is made from");
-  }
-}
-
 std::vector<GraftRequest> read_requests(const Arguments& arguments, std::string_view option,
                                         std::string_view target) {
   std::vector<GraftRequest> requests;
@@ -38,10 +33,10 @@ std::vector<GraftRequest> read_requests(const Arguments& arguments, std::string_
       throw InputError(fmt::format("{} takes {}=FILE, not {}", option, target, in_quotes(text)));
     }
     const std::filesystem::path file = text.substr(mark + 1);
-    refuse_to_overwrite(file, arguments);
+    const std::filesystem::path name = without_gz(file.native());
     requests.push_back(
         {text.substr(0, mark),
-         {as_utf8(file.stem().string()), std::make_shared<const Circuit>(read_circuit(file))}});
+         {as_utf8(name.stem().string()), std::make_shared<const Circuit>(read_circuit(file))}});
   }
   return requests;
 }
@@ -102,13 +97,11 @@ void add_every(const Circuit& circuit, const GraftRequest& request,
 }
 
 Status run_surgery(const Arguments& arguments) {
+  const std::string output = checked_output(arguments, FileKind::circuit);
   const std::vector<GraftRequest> named = read_requests(arguments, "--at", "WIRE");
   const std::vector<GraftRequest> every = read_requests(arguments, "--every", "GATE");
   if (named.empty() && every.empty()) {
     throw InputError("say what to replace, with --at WIRE=FILE or --every GATE=FILE");
-  }
-  for (const std::string& source : arguments.texts("SOURCE")) {
-    refuse_to_overwrite(source, arguments);
   }
   Circuit circuit = read_source(arguments);
   std::vector<Replacement> replacements;
@@ -128,9 +121,9 @@ Status run_surgery(const Arguments& arguments) {
     print(print_circuit(circuit));
     return Status::done;
   }
-  const std::string output = arguments.text("--output");
   write_file(output, print_circuit(circuit));
-  print(fmt::format("{}: {} replaced\n", output, counted(replacements.size(), "gate")));
+  print_summary(arguments,
+                fmt::format("{}: {} replaced", output, counted(replacements.size(), "gate")));
   return Status::done;
 }
 

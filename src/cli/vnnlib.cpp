@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
+#include "relucc/core/gzip.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/driver/benchmark.hpp"
+#include "relucc/export/vnnlib.hpp"
 #include "relucc/readers/read.hpp"
 
 namespace relucc::cli {
@@ -31,7 +34,8 @@ std::vector<Question> family_questions(const Arguments& arguments) {
 
 std::vector<Question> source_questions(const Arguments& arguments) {
   refuse_options(arguments, {"--size", "--count", "--seed"}, "--family");
-  Question question{std::filesystem::path(arguments.texts("SOURCE").front()).stem().string(),
+  const std::string source = arguments.texts("SOURCE").front();
+  Question question{std::filesystem::path(without_gz(source)).stem().string(),
                     read_source(arguments)};
   if (arguments.has("--against")) {
     ReadOptions options;
@@ -58,9 +62,15 @@ Status run_vnnlib(const Arguments& arguments) {
     throw InputError("give either a SOURCE or --family");
   }
   const BenchmarkOptions options = read_benchmark_options(arguments);
-  const std::vector<Answer> answers = write_benchmark(
-      arguments.has("SOURCE") ? source_questions(arguments) : family_questions(arguments),
-      arguments.text("--output"), options);
+  const std::vector<Question> questions =
+      arguments.has("SOURCE") ? source_questions(arguments) : family_questions(arguments);
+  const std::filesystem::path folder = arguments.text("--output");
+  for (const Question& question : questions) {
+    const std::string name = folder / plain_name(question.name);
+    check_output_path(arguments, name + ".onnx", FileKind::onnx);
+    check_output_path(arguments, name + ".vnnlib", FileKind::property);
+  }
+  const std::vector<Answer> answers = write_benchmark(questions, folder, options);
   for (const Answer& answer : answers) {
     print(fmt::format("{}: {}, {}\n", answer.name, counted(answer.relus, "ReLU"),
                       to_string(answer.satisfiable)));
