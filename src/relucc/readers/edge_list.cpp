@@ -29,9 +29,10 @@ struct EdgeRow {
 /// Which cells of a row hold the two ends, and the weight.
 using EdgeColumns = std::array<std::size_t, 3>;
 
-constexpr std::array<std::string_view, 3> column_names{"source from src tail origin start u node1",
-                                                       "target to dst head destination end v node2",
-                                                       "weight w cost length distance"};
+constexpr std::array<std::string_view, 3> column_names{
+    "source from src tail origin start u node1 von quelle van desde origen origem origine",
+    "target to dst head destination end v node2 nach ziel naar hasta destino vers",
+    "weight w cost length distance gewicht kosten entfernung poids peso distancia"};
 
 // A comment's # starts a word, and is outside quotes.
 std::string_view before_comment(std::string_view line) {
