@@ -14,14 +14,27 @@ namespace {
 
 constexpr std::string_view decimal_digits = "0123456789";
 
+/// The mark that follows the first one to three digits, if thousands can be parted by it.
+std::string_view first_mark(std::string_view text) {
+  text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+  const std::size_t end = text.find_first_not_of(decimal_digits);
+  if (end == 0 || end > 3 || text[0] == '0' || text.size() < end + 4) {
+    return {};
+  }
+  for (const std::string_view mark : {".", ",", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
+    if (text.substr(end).starts_with(mark)) {
+      return mark;
+    }
+  }
+  return {};
+}
+
 /// A number like "-12.345,6" without the marks between its thousands, if it has just that form.
 std::optional<std::string> without_thousands(std::string_view text, std::string_view mark) {
-  const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
-  const std::size_t end = text.find_first_not_of(decimal_digits, first);
-  if (end == first || end > first + 3 || text[first] == '0' ||
-      !text.substr(end).starts_with(mark)) {
+  if (mark.empty()) {
     return std::nullopt;
   }
+  const std::size_t end = text.find(mark);
   std::string plain(text.substr(0, end));
   for (text.remove_prefix(end); text.starts_with(mark); text.remove_prefix(3)) {
     text.remove_prefix(mark.size());
@@ -56,11 +69,8 @@ NumberSpelling read_spelling(std::string_view cell) {
   if (constexpr std::string_view minus_sign = "\u2212"; text.starts_with(minus_sign)) {
     text.replace(0, minus_sign.size(), "-");
   }
-  for (const std::string_view mark : {".", ",", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
-    const std::optional<std::string> plain = without_thousands(text, mark);
-    if (!plain) {
-      continue;
-    }
+  const std::string_view mark = first_mark(text);
+  if (const std::optional<std::string> plain = without_thousands(text, mark)) {
     const bool may_be_decimal = mark == "." || mark == ",";
     if (may_be_decimal && plain->size() + 1 == text.size() &&
         plain->find_first_of(".,") == std::string::npos) {
@@ -69,7 +79,6 @@ NumberSpelling read_spelling(std::string_view cell) {
       text = *plain;
       number.mark = may_be_decimal ? (mark == "." ? ',' : '.') : '\0';
     }
-    break;
   }
   if (const std::size_t at = text.find_first_of(".,");
       at != std::string::npos && at == text.find_last_of(".,")) {
