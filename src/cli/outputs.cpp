@@ -94,11 +94,10 @@ std::string_view kind_by_content(const fs::path& path) {
     }
   }
   // A column of bits can pass for a truth table, so there the name decides.
-  if (const std::string_view format = format_by_content(head);
-      !format.empty() && !(is_named_as(about(FileKind::samples), path) && is_digit(head[0]))) {
-    return format;
-  }
-  return ends_in_row_of_numbers(head) ? about(FileKind::samples).name : "";
+  const std::string_view format = format_by_content(head);
+  const bool is_table = (format.empty() || is_named_as(about(FileKind::samples), path)) &&
+                        ends_in_row_of_numbers(head);
+  return is_table ? about(FileKind::samples).name : format;
 }
 
 /// Not so for a terminal or /dev/null, where nothing reads the bytes as a file.

@@ -101,7 +101,8 @@ TEST(EdgeList, AHeaderMayBeInAnyWords) {
        {"mistä;minne;km\nA;B;5\nA;C;6,5\nB;C;7", "km,nach,von,Notiz\n5,B,A,x\n6.5,C,A\n7,C,B",
         "Straßen 2024\n\nkm,Ort 1,Ort 2\n5,A,B\n6.5,A,C\n7,B,C",
         ",起点,终点,距离\n0,A,B,5\n1,A,C,6.5\n2,B,C,7", "sep=;\rA;B;5\rA;C;6,5\r\nB;C;7\n",
-        "de a km\nA B 5\nde a km\nA C 6.5\nB C 7", "# weight from to\n5 0 1\n6.5 0 2\n7 1 2",
+        "de a km\nA B 5\nde a km\nA C 6.5\nB C 7", "Saved on 2024-01-05\n0 1 5\n0 2 6.5\n1 2 7",
+        "# weight from to\n5 0 1\n6.5 0 2\n7 1 2",
         "Weight (kg),note,from_id,to_id\n5,x,0,1\n6.5,y,0,2\n7,z,1,2"}) {
     EXPECT_THAT(graph_of(text, {3, 9, 1}).columns, ElementsAre(5, 6.5, 7)) << text;
   }

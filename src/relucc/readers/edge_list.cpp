@@ -76,10 +76,15 @@ EdgeRow split_edge_row(std::string_view text, const Lines& lines) {
 
 EdgeCells edge_cells(const Lines& lines) { return split_edge_row(lines.line(), lines).cells; }
 
+// A date is not, though it is made of the same characters.
+bool is_one_number(std::string_view cell) {
+  return looks_like_number(cell) && parse_real(TableNumbers().read(cell, {}, "", 0, 0));
+}
+
 // A title may hold a number too, as "Roads 2024" does.
 bool may_be_edge_or_vertex(const EdgeCells& cells) {
-  const auto numbers = std::ranges::count_if(cells, looks_like_number);
-  return numbers > 1 || (numbers == 1 && (cells.size() == 3 || looks_like_number(cells[0])));
+  const auto numbers = std::ranges::count_if(cells, is_one_number);
+  return numbers > 1 || (numbers == 1 && (cells.size() == 3 || is_one_number(cells[0])));
 }
 
 // The column of each name that we know, or the count of cells. A cell is the name, or starts with
@@ -131,7 +136,7 @@ class EdgeListReader {
     skip_heading();
     for (Lines ahead = lines_; ahead.next();) {
       if (const EdgeCells cells = edge_cells(ahead);
-          cells.size() > columns_[2] && looks_like_number(cells[columns_[2]])) {
+          cells.size() > columns_[2] && is_one_number(cells[columns_[2]])) {
         table_numbers_.preview(cells[columns_[2]]);
       }
     }
@@ -192,8 +197,7 @@ class EdgeListReader {
     std::erase_if(others,
                   [&](std::size_t place) { return place == columns[0] || place == columns[1]; });
     columns[2] = others.size() == 1 ? others[0] : columns[2];
-    if (std::ranges::max(columns) >= cells.size() ||
-        std::ranges::any_of(cells, looks_like_number)) {
+    if (std::ranges::max(columns) >= cells.size() || std::ranges::any_of(cells, is_one_number)) {
       return false;
     }
     columns_ = columns;
@@ -207,7 +211,7 @@ class EdgeListReader {
     const EdgeCells cells = edge_cells(line);
     std::vector<std::size_t> places = headed_columns(cells);
     const auto holds_number = [&](std::size_t place) {
-      return place < first.size() && looks_like_number(first[place]);
+      return place < first.size() && is_one_number(first[place]);
     };
     if (std::ranges::count_if(places, holds_number) == 1 && first.size() == cells.size()) {
       const auto weight = std::ranges::find_if(places, holds_number);
@@ -323,7 +327,7 @@ class EdgeListReader {
     if (cells.size() > std::max(header_.size(), columns_.size()) ||
         cells.size() <= std::ranges::max(columns_) ||
         (labels_.empty() && header_.empty() && !vertex_number(cells[0]) &&
-         !looks_like_number(cells[columns_[2]]))) {
+         !is_one_number(cells[columns_[2]]))) {
       refuse_line();
     }
     const std::string& cell = cells[columns_[2]];
