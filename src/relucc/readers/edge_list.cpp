@@ -34,12 +34,18 @@ constexpr std::array<std::string_view, 3> column_names{
     "target to dst head destination end v node2 nach ziel naar hasta destino vers",
     "weight w cost length distance gewicht kosten entfernung poids peso distancia"};
 
-// A comment's # starts a word, and is outside quotes.
+bool starts_with_sheet_error(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
+// A comment's # starts a word, is outside quotes, and is not that of a spreadsheet's error.
 std::string_view before_comment(std::string_view line) {
   bool is_quoted = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
     is_quoted = is_quoted != (line[at] == '"');
-    if (line[at] == '#' && !is_quoted && (at == 0 || is_blank(line[at - 1]))) {
+    if (line[at] == '#' && !is_quoted && (at == 0 || is_blank(line[at - 1])) &&
+        !starts_with_sheet_error(line.substr(at))) {
       return line.substr(0, at);
     }
   }
@@ -169,7 +175,7 @@ class EdgeListReader {
         lines_ = vertex_number(cells[0]) ? before : lines_;
         return;
       }
-      if (read_known_header(cells)) {
+      if (read_known_header(cells, ahead)) {
         lines_ = ahead;
         return;
       }
@@ -190,12 +196,18 @@ class EdgeListReader {
     }
   }
 
-  // It names both ends. The weight is the column so named, or the only other one.
-  bool read_known_header(const EdgeCells& cells) {
+  // It names both ends. The weight is the column so named, or the only other one of numbers.
+  bool read_known_header(const EdgeCells& cells, Lines below) {
     EdgeColumns columns = named_columns(cells);
     std::vector<std::size_t> others = headed_columns(cells);
     std::erase_if(others,
                   [&](std::size_t place) { return place == columns[0] || place == columns[1]; });
+    if (others.size() > 1 && columns[2] == cells.size() && below.next_words('#')) {
+      const EdgeCells first = edge_cells(below);
+      std::erase_if(others, [&](std::size_t place) {
+        return first.size() != cells.size() || !is_one_number(first[place]);
+      });
+    }
     columns[2] = others.size() == 1 ? others[0] : columns[2];
     if (std::ranges::max(columns) >= cells.size() || std::ranges::any_of(cells, is_one_number)) {
       return false;
@@ -259,7 +271,7 @@ class EdgeListReader {
     if (cell.empty()) {
       lines_.fail("a vertex's cell is empty");
     }
-    if (cell.starts_with('#') && marks_missing_number(cell)) {
+    if (starts_with_sheet_error(cell)) {
       lines_.fail(fmt::format("expected a vertex, but found {}", in_quotes(cell)));
     }
     const std::optional<std::uint64_t> number =
