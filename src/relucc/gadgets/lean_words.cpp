@@ -19,7 +19,7 @@ Word rewired(const Site& site) {
   const std::size_t width = gate.type.columns();
   const auto distance = gate.parameters.empty() ? 1 : static_cast<std::size_t>(gate.parameters[0]);
   Word result;
-  if (gate.kind == GateKind::rshift || gate.kind == GateKind::slice) {
+  if (gate.kind == GateKind::rshift) {
     return resized(part_of(word, distance, width), width);
   }
   if (gate.kind == GateKind::lshift) {
@@ -132,7 +132,6 @@ Word lean_word_gate(Context& context, const Site& site) {
   switch (gate.kind) {
     case GateKind::lshift:
     case GateKind::rshift:
-    case GateKind::slice:
     case GateKind::concat:
     case GateKind::sign_extend:
       return rewired(site);

@@ -106,7 +106,8 @@ Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
   try {
     const gadgets::Site site{gate, state.types, operands, state.sharers(gate),
                              stands_for_quantifier(state.circuit, wire)};
-    Word result = gate.kind == GateKind::input ? operands[0] : state.build(site);
+    const bool is_given = gate.kind == GateKind::input || gate.kind == GateKind::slice;
+    Word result = is_given ? operands[0] : state.build(site);
     const bool is_recorded = gate.kind != GateKind::bit_not || !state.circuit.name(wire).empty();
     for (std::uint32_t column = 0; column < result.size(); ++column) {
       state.settle(wire, gate.type, result[column]);
@@ -132,11 +133,14 @@ Draft lower(const Circuit& circuit, const LowerOptions& options) {
   std::vector<Reading> columns;
   starts.reserve(circuit.size());
   columns.reserve(circuit.size());
-  const auto fetch = [&](Wire wire, Word& word) {
-    word.resize(circuit.type(wire).columns());
-    for (std::size_t column = 0; column < word.size(); ++column) {
-      word[column] = columns[starts[index(wire)] + column].form();
+  const auto fetch_part = [&](Wire wire, std::size_t first, std::size_t count, Word& word) {
+    word.resize(count);
+    for (std::size_t column = 0; column < count; ++column) {
+      word[column] = columns[starts[index(wire)] + first + column].form();
     }
+  };
+  const auto fetch = [&](Wire wire, Word& word) {
+    fetch_part(wire, 0, circuit.type(wire).columns(), word);
   };
   std::vector<Word> operands;
   std::uint32_t next_input = 0;
@@ -154,8 +158,13 @@ Draft lower(const Circuit& circuit, const LowerOptions& options) {
       continue;
     }
     operands.resize(std::max<std::size_t>({operands.size(), sources.size(), 1}));
-    for (std::size_t k = 0; k < sources.size(); ++k) {
-      fetch(sources[k], operands[k]);
+    if (circuit.kind(wire) == GateKind::slice) {
+      fetch_part(sources[0], static_cast<std::size_t>(circuit.parameters(wire)[0]),
+                 circuit.type(wire).columns(), operands[0]);
+    } else {
+      for (std::size_t k = 0; k < sources.size(); ++k) {
+        fetch(sources[k], operands[k]);
+      }
     }
     const bool is_input = circuit.kind(wire) == GateKind::input;
     if (is_input) {

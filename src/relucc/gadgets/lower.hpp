@@ -37,7 +37,7 @@ class GateLowering {
   ~GateLowering();
 
   /// Builds the gate's gadget on its operands' columns, and labels the result in the draft.
-  /// An input takes its own columns as its one operand. Each column returned has at most one term.
+  /// An input or a slice takes its own columns as its operand. Each result has at most one term.
   [[nodiscard]] Word lower(Wire wire, std::span<const Word> operands);
 
  private:

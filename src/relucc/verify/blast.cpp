@@ -165,6 +165,12 @@ Bits Blaster::build(Wire wire) {
   if (gate.kind == GateKind::result) {
     return calls_.at(gate.operands[0])[static_cast<std::size_t>(gate.parameters[0])];
   }
+  if (gate.kind == GateKind::slice) {  // without copying all of its operand
+    const auto part =
+        std::span(bits_[index(gate.operands[0])])
+            .subspan(static_cast<std::size_t>(gate.parameters[0]), gate.type.columns());
+    return {part.begin(), part.end()};
+  }
   std::vector<Blasted> operands;
   operands.reserve(gate.operands.size());
   for (const Wire operand : gate.operands) {

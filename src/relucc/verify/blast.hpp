@@ -65,6 +65,11 @@ class Blaster {
 
   [[nodiscard]] const Bits& bits(Wire wire);
   [[nodiscard]] Blasted value(Wire wire) { return {circuit_.type(wire), bits(wire)}; }
+  /// The value of one column, without a copy of the others.
+  [[nodiscard]] Sum column(Wire wire, std::size_t column) {
+    const Type& type = circuit_.type(wire);
+    return type.is_bits() ? Sum{{bits(wire)[column], 1}} : from_bits(bits(wire), type.range());
+  }
 
  private:
   [[nodiscard]] Bits build(Wire wire);

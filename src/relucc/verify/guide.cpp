@@ -37,26 +37,6 @@ std::uint32_t time_after(const Reading& reading) {
   return reading.step == no_step ? 0 : reading.step + 1;
 }
 
-/// The earlier column that this one is or negates, for gates that only move bits.
-std::optional<std::pair<Wire, std::size_t>> moved_from(const Circuit& circuit, Wire wire,
-                                                       std::size_t column) {
-  const Gate gate = circuit.gate(wire);
-  if (gate.kind == GateKind::identity || gate.kind == GateKind::bit_not) {
-    return std::pair(gate.operands[0], column);
-  }
-  if (gate.kind == GateKind::slice) {
-    return std::pair(gate.operands[0], column + static_cast<std::size_t>(gate.parameters[0]));
-  }
-  for (std::size_t part = 0; gate.kind == GateKind::concat; ++part) {
-    const std::size_t width = circuit.type(gate.operands[part]).columns();
-    if (column < width) {
-      return std::pair(gate.operands[part], column);
-    }
-    column -= width;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Guide::Guide(const Circuit& circuit, Blaster& blaster, Analysis& analysis)
@@ -68,6 +48,13 @@ Guide::Guide(const Circuit& circuit, Blaster& blaster, Analysis& analysis)
       labelled_(analysis.facts.program.steps.size()),
       covered_(labelled_.size()) {
   for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    if (circuit.kind(wire_at(gate)) == GateKind::concat) {
+      for (std::size_t first = first_columns_.back();
+           const Wire part : circuit.operands(wire_at(gate))) {
+        parts_.push_back({first, part});
+        first += circuit.type(part).columns();
+      }
+    }
     first_columns_.push_back(first_columns_.back() + circuit.type(wire_at(gate)).columns());
   }
   tied_.resize(first_columns_.back());
@@ -77,6 +64,22 @@ Guide::Guide(const Circuit& circuit, Blaster& blaster, Analysis& analysis)
       tied_[at] = Reading{input++};
     }
   }
+}
+
+std::optional<std::pair<Wire, std::size_t>> Guide::moved_from(Wire wire, std::size_t column) const {
+  const Gate gate = circuit_.gate(wire);
+  if (gate.kind == GateKind::identity || gate.kind == GateKind::bit_not) {
+    return std::pair(gate.operands[0], column);
+  }
+  if (gate.kind == GateKind::slice) {
+    return std::pair(gate.operands[0], column + static_cast<std::size_t>(gate.parameters[0]));
+  }
+  if (gate.kind != GateKind::concat) {
+    return std::nullopt;
+  }
+  const auto part = std::prev(std::ranges::upper_bound(parts_, first_columns_[index(wire)] + column,
+                                                       {}, &Part::first_column));
+  return std::pair(part->wire, first_columns_[index(wire)] + column - part->first_column);
 }
 
 std::optional<Reading> Guide::tied(Wire wire, std::size_t column) const {
@@ -90,7 +93,7 @@ std::optional<Reading> Guide::tied(Wire wire, std::size_t column) const {
       return negated ? Reading{reading->step, -reading->scale, exact_sum(1, -reading->offset)}
                      : reading;
     }
-    const auto from = moved_from(circuit_, wire, column);
+    const auto from = moved_from(wire, column);
     if (!from) {
       return std::nullopt;
     }
@@ -272,7 +275,7 @@ void Guide::tie(const WireRecord& label) {
   Valuation& valuation = analysis_.valuation;
   if (!valuation.has(reading.step) || !circuit_.type(wire_at(label.gate)).is_bits()) {
     valuation.promise(reading.step, [&blaster = blaster_, label, inverse] {
-      const Sum column = blaster.value(wire_at(label.gate)).column(label.column);
+      const Sum column = blaster.column(wire_at(label.gate), label.column);
       return scaled(inverse, scaled(1, column, -label.value.offset));
     });
   }

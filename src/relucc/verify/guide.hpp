@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "relucc/verify/analysis.hpp"
@@ -35,6 +36,15 @@ class Guide {
     bool is_lemma;
   };
 
+  /// An operand of a concat, and where it begins among the columns of all wires.
+  struct Part {
+    std::size_t first_column;
+    Wire wire;
+  };
+
+  /// The earlier column that this one is or negates, for gates that only move bits.
+  [[nodiscard]] std::optional<std::pair<Wire, std::size_t>> moved_from(Wire wire,
+                                                                       std::size_t column) const;
   [[nodiscard]] std::vector<Event> schedule() const;
   [[nodiscard]] std::span<const WireRecord> labels_from(std::size_t first) const;
   void advance(std::size_t time);
@@ -48,6 +58,7 @@ class Guide {
   Analysis& analysis_;
   LemmaProver prover_;
   std::vector<WireRecord> labels_;
+  std::vector<Part> parts_;
   std::vector<std::size_t> first_columns_;    // for each wire
   std::vector<std::optional<Reading>> tied_;  // for each column
   std::vector<bool> labelled_;                // for each step
