@@ -84,6 +84,7 @@ void Simulator::run(std::size_t used) {
   for (std::size_t gate = 0; gate < circuit_->size(); ++gate) {
     const Wire wire = wire_at(gate);
     const GateKind kind = circuit_->kind(wire);
+    report_turn("interpreting", gate, circuit_->size());
     if (kind == GateKind::call || kind == GateKind::result) {
       run_call(wire, used);
     } else if (kind == GateKind::forall || kind == GateKind::exists) {
@@ -165,6 +166,9 @@ void Simulator::run_by_lane(Wire wire, std::size_t used) {
   std::size_t total = gate.type.columns();
   for (const Wire operand : gate.operands) {
     total += circuit_->type(operand).columns();
+  }
+  if (total > lanes) {
+    report_progress("interpreting", index(wire), circuit_->size());
   }
   std::vector<double> columns(total);
   const std::span<double> result = std::span(columns).last(gate.type.columns());

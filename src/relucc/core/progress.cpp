@@ -3,6 +3,8 @@
 #include <chrono>
 #include <utility>
 
+#include "relucc/core/observer.hpp"
+
 namespace relucc {
 namespace {
 
@@ -19,6 +21,8 @@ ProgressScope::ProgressScope(ProgressObserver observer)
 }
 
 ProgressScope::~ProgressScope() { current_observer = std::move(outer_); }
+
+ProgressObserver progress_observer() { return current_observer; }
 
 void report_progress(std::string_view stage, std::size_t done, std::size_t total) {
   if (!current_observer) {

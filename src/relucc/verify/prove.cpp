@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "relucc/circuit/packed.hpp"
+#include "relucc/core/observer.hpp"
 #include "relucc/verify/guide.hpp"
 #include "relucc/verify/replay.hpp"
 #include "relucc/verify/rows.hpp"
@@ -104,7 +105,7 @@ class Proof {
       const auto [wire, column] = guided[at];
       const bool is_tied = guide_->tied(wire, column) == rows.outputs[at];
       if (!is_tied || recorded_) {
-        const Sum value = is_tied ? guiding_logic().value(wire).column(column)
+        const Sum value = is_tied ? guiding_logic().column(wire, column)
                                   : analysis_.valuation.value(rows.outputs[at]);
         add_differences(value, is_tied, wanted[at], faults);
       }
@@ -183,8 +184,7 @@ ProveResult prove_by_reasoning(const Network& network, const Circuit& source, De
 ProveResult test_and_prove(const Network& network, const Circuit& source, Deadline& deadline) {
   Tester tester(network, source, deadline);
   const std::optional<std::uint64_t> total = count_inputs(network.inputs);
-  const double seconds =
-      total ? static_cast<double>(*total) / static_cast<double>(tester.affordable(1)) : infinity;
+  const double seconds = total ? tester.seconds_for(*total) : infinity;
   if (seconds < 0.2) {
     return from_test(tester.enumerate(0, *total));
   }
@@ -214,6 +214,16 @@ ProveResult prove(const Network& network, const Circuit& source, const ProveOpti
   verification::check_rows(network);
   verification::check_ports(network, source.inputs(), source.outputs());
   verification::Deadline deadline(options.budget);
+  // The interpreter knows of no deadline, and one sample of a quantifier can outlast any.
+  const ProgressObserver outer = progress_observer();
+  const ProgressScope watch([&](std::string_view stage, std::size_t done, std::size_t total) {
+    if (outer) {
+      outer(stage, done, total);
+    }
+    if (deadline.seconds_left() <= 0) {
+      throw verification::OutOfTime();
+    }
+  });
   try {
     return options.test_first ? verification::test_and_prove(network, source, deadline)
                               : verification::prove_by_reasoning(network, source, deadline);

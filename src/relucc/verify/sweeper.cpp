@@ -64,6 +64,7 @@ Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
   WindowSolver solver(graph_, deadline_, a, b);
   // The gates that the sides do not share are the likeliest to suffice, unless they have no end.
   constexpr std::size_t most_unshared = 1000;
+  constexpr std::size_t few_inputs = 24;
   constexpr int first_conflicts = 200;
   std::vector<std::uint32_t> unshared = local_.unshared(a, b, most_unshared).gates;
   if (unshared.size() < most_unshared) {
@@ -73,6 +74,14 @@ Answer Sweeper::solve(Literal a, Literal b, const Effort& effort) {
   for (;; solver.grow(3 * solver.size())) {
     if (solver.size() > most_unshared / 4) {
       solver.include(std::exchange(unshared, {}));
+    }
+    // A window that has grown this far may well take in the whole graph, a gate at a time.
+    if (solver.size() > most_unshared && graph_.inputs().size() <= few_inputs) {
+      const Answer simulated =
+          simulate_all({graph_.differ(a, b)}, static_cast<double>(solver.size()) * 2e-5);
+      if (simulated != Answer::unknown) {
+        return simulated;
+      }
     }
     ++solver_calls_;
     Answer answer = solver.solve(first_conflicts);

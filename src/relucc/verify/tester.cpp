@@ -1,8 +1,11 @@
 #include "relucc/verify/tester.hpp"
 
 #include <algorithm>
+#include <array>
+#include <unordered_map>
 #include <vector>
 
+#include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/verify/inputs.hpp"
 #include "relucc/verify/replay.hpp"
@@ -16,6 +19,54 @@ Program checked_program(const Network& network, const Circuit& source) {
   return program_of(network);
 }
 
+/// Whether the interpreter takes the gate for 64 samples in one go.
+bool runs_on_words(const Gate& gate) {
+  using enum GateKind;
+  constexpr std::array kinds{input,  identity, mux,    result, bit_not, bit_and,
+                             bit_or, bit_xor,  nand,   nor,    imply,   equal,
+                             lshift, rshift,   parity, slice,  concat,  sign_extend};
+  return gate.type.is_bits() && std::ranges::count(kinds, gate.kind) != 0;
+}
+
+/// About how many nanoseconds the interpreter takes for a sample. The recursion follows the nesting
+/// of subcircuits, which is limited.
+double price(const Circuit& circuit, std::unordered_map<const Circuit*, double>& known) {
+  if (const auto found = known.find(&circuit); found != known.end()) {
+    return found->second;
+  }
+  double total = 0;
+  for (std::size_t place = 0; place < circuit.size(); ++place) {
+    const Wire wire = wire_at(place);
+    const Gate gate = circuit.gate(wire);
+    const auto width = static_cast<double>(gate.type.columns());
+    double read = 0;
+    for (const Wire operand : gate.operands) {
+      read += static_cast<double>(circuit.type(operand).columns());
+    }
+    if (gate.kind == GateKind::call) {
+      total += 1 + read / 16 + price(*circuit.callee(wire).circuit, known);
+    } else if (names_subcircuit(gate.kind)) {
+      const Circuit& body = *circuit.callee(wire).circuit;
+      const Type& type = body.inputs()[0].type;
+      total +=
+          type.value_count() * (5 + 2 * static_cast<double>(type.columns()) + price(body, known));
+    } else if (runs_on_words(gate)) {
+      total += gate.kind == GateKind::slice ? width / 4 : std::max(width / 4, read / 8);
+    } else if (gate.kind == GateKind::mul || gate.kind == GateKind::div ||
+               gate.kind == GateKind::rem) {
+      total += 100 + 4 * (width + read) + width * width / 1000;
+    } else {
+      total += 4 * (width + read);
+    }
+  }
+  return known[&circuit] = total;
+}
+
+double price(const Circuit& circuit) {
+  std::unordered_map<const Circuit*, double> known;
+  return price(circuit, known);
+}
+
 }  // namespace
 
 Tester::Tester(const Network& network, const Circuit& source, const Deadline& deadline)
@@ -25,7 +76,8 @@ Tester::Tester(const Network& network, const Circuit& source, const Deadline& de
       program_(checked_program(network, source)),
       evaluator_(program_),
       found_(tile_lanes * program_.outputs.size()),
-      rounds_(rounds_often()) {}
+      rounds_(rounds_often()),
+      source_price_(price(source)) {}
 
 bool Tester::rounds_often() {
   RandomInputs random(network_.inputs, 0);
@@ -36,14 +88,17 @@ bool Tester::rounds_often() {
   return evaluator_.run(inputs, tile_lanes, found_).rounded != 0;
 }
 
-std::uint64_t Tester::affordable(double seconds) const {
+double Tester::seconds_for(std::uint64_t inputs) const {
   const auto terms = static_cast<double>(program_.steps.form.source.size() + program_.steps.size());
   const auto columns = static_cast<double>(program_.inputs + program_.outputs.size());
-  const auto gates = static_cast<double>(source_.size());
-  const double nanoseconds =
-      terms * (rounds_ ? 100 : 0.25) + columns * 5 + gates * (is_on_bits(source_) ? 0.25 : 10) + 20;
-  return std::max<std::uint64_t>(static_cast<std::uint64_t>(seconds * 1e9 / nanoseconds),
-                                 tile_lanes);
+  const double nanoseconds = terms * (rounds_ ? 100 : 0.25) + columns * 5 + source_price_ + 20;
+  return static_cast<double>(inputs) * nanoseconds / 1e9;
+}
+
+// The network takes as long for one input as for a tile, but the source need not.
+std::uint64_t Tester::affordable(double seconds) const {
+  const double least = std::clamp(seconds * 1e9 / (source_price_ + 1), 1.0, double{tile_lanes});
+  return static_cast<std::uint64_t>(std::max(seconds / seconds_for(1), least));
 }
 
 VerifyResult Tester::enumerate(std::uint64_t first, std::uint64_t count) {

@@ -21,8 +21,10 @@ class Tester {
   Tester& operator=(Tester&&) = delete;
   ~Tester() = default;
 
-  /// How many inputs take roughly that long, but at least a tile. It goes by sizes and never by the
-  /// clock, so that a test can be repeated.
+  /// Roughly how long so many inputs take. It goes by sizes, with every call and every value of a
+  /// quantifier counted, and never by the clock, so that a test can be repeated.
+  [[nodiscard]] double seconds_for(std::uint64_t inputs) const;
+  /// How many inputs take that long, but at least one.
   [[nodiscard]] std::uint64_t affordable(double seconds) const;
 
   [[nodiscard]] VerifyResult enumerate(std::uint64_t first, std::uint64_t count);
@@ -43,6 +45,7 @@ class Tester {
   Evaluator evaluator_;
   std::vector<double> found_;
   bool rounds_;
+  double source_price_;  // in nanoseconds a sample
 };
 
 }  // namespace relucc::verification
