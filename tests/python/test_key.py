@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from command_line import ROOT, compile_file, corpus_file, known_answers, relucc
+from command_line import ROOT, compile_file, compile_text, corpus_file, known_answers, relucc
 
 ADDER = ROOT / "examples" / "adder4.circ"
 INPUTS = np.array(list(itertools.product([0, 1], repeat=8)))
@@ -148,3 +148,22 @@ def test_aes_gives_all_its_vectors_under_noise(tmp_path):
     network = compile_file(tmp_path, source, "--restore")
     for dtype in (np.float64, np.float32):
         assert np.array_equal(all_values(network, inputs + noise, dtype)[1], outputs)
+
+
+def test_the_shared_sums_of_a_long_chain_give_its_wires(tmp_path):
+    length = 2000
+    links = (f"input x{k} : num<0,3>\ns{k} = add s{k - 1} x{k}\n" for k in range(1, length))
+    network = compile_text(tmp_path, f"input s0 : num<0,3>\n{''.join(links)}output s{length - 1}\n")
+    inputs = np.random.default_rng(0).integers(0, 4, (5, length))
+    key = json.loads(relucc("key", network))
+    values = list(all_values(network, inputs)[0])
+
+    def value_of(form):
+        return form["bias"] + sum(weight * values[source] for source, weight in form["terms"])
+
+    assert key["version"] == 2
+    for form in key["sums"]:
+        values.append(value_of(form))
+    readouts = {wire["name"]: wire["readout"][0] for wire in key["wires"]}
+    found = [value_of(readouts[f"s{k}"]) for k in range(length)]
+    assert np.array_equal(found, inputs.cumsum(axis=1).T)

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
+#include <optional>
 
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
@@ -13,11 +15,12 @@
 namespace relucc {
 namespace {
 
-/// Terms of all read-outs together. A chain of n free sums has about n²/2.
-constexpr std::size_t most_readout_terms = limits::weights / 10;
-
-/// Each of the mirror's sums, over inputs and neurons alone.
-std::vector<Affine> expanded_sums(const Mirror& mirror) {
+/// Each of the mirror's sums, over inputs and neurons alone. A chain of n sums then has about n²/2
+/// terms, so this is empty where the wires would take both many terms and many times the sums' own.
+std::optional<std::vector<Affine>> expanded_sums(const Network& network, const Mirror& mirror) {
+  const std::size_t shared = mirror.sums().source.size() + network.rows.source.size();
+  const std::size_t most_terms =
+      std::clamp(32 * shared, std::size_t{1} << 20U, limits::weights / 10);
   std::vector<Affine> forms;
   std::size_t terms = 0;
   for (std::size_t row = 0; row < mirror.sums().size(); ++row) {
@@ -26,10 +29,8 @@ std::vector<Affine> expanded_sums(const Mirror& mirror) {
       return source < mirror.values() ? nullptr : &forms[source - mirror.values()];
     }));
     terms += forms.back().terms().size();
-    if (terms > most_readout_terms) {
-      throw InputError(fmt::format(
-          "the wires' read-outs have more than {} terms; with --patchable each named wire has one",
-          most_readout_terms));
+    if (terms > most_terms) {
+      return std::nullopt;
     }
   }
   return forms;
@@ -121,15 +122,14 @@ std::string neurons_json(const Network& network, const Mirror& mirror) {
   });
 }
 
-std::string wires_json(const Mirror& mirror) {
+std::string wires_json(const Mirror& mirror, const std::optional<std::vector<Affine>>& sums) {
   const Circuit& circuit = mirror.circuit();
-  const std::vector<Affine> sums = expanded_sums(mirror);
   const auto readout = [&](std::uint32_t value) -> std::string {
     if (value == Mirror::removed) {
       return "null";
     }
-    return readout_json(value < mirror.values() ? Affine::of(value)
-                                                : sums[value - mirror.values()]);
+    return readout_json(value < mirror.values() || !sums ? Affine::of(value)
+                                                         : (*sums)[value - mirror.values()]);
   };
   return json_lines(circuit.size(), [&](std::size_t gate) {
     report_turn("writing the key", gate, circuit.size());
@@ -142,6 +142,12 @@ std::string wires_json(const Mirror& mirror) {
         definition(circuit.kind(wire)).name, to_string(circuit.type(wire)),
         json_array(columns.size(), [&](std::size_t column) { return readout(columns[column]); }));
   });
+}
+
+std::string sums_field(const Rows& sums) {
+  return fmt::format("  \"sums\": {},\n", json_lines(sums.size(), [&](std::size_t row) {
+                       return readout_json(sums.form(row));
+                     }));
 }
 
 std::string edges_json(const Circuit& circuit) {
@@ -168,22 +174,24 @@ std::string port_gates_json(std::span<const Port> ports, std::span<const Wire> w
 std::string answer_key(const Network& network) {
   const Mirror mirror(network);
   const Circuit& circuit = mirror.circuit();
+  const std::optional<std::vector<Affine>> expanded = expanded_sums(network, mirror);
   return fmt::format(R"({{
   "format": "relucc.key",
-  "version": 1,
+  "version": {},
   "certified": {},
   "patchable": {},
   "inputs": {},
   "outputs": {},
   "neurons": {},
-  "wires": {},
+{}  "wires": {},
   "edges": {}
 }}
 )",
-                     network.certified, network.record.patchable,
+                     expanded ? 1 : 2, network.certified, network.record.patchable,
                      port_gates_json(circuit.inputs(), circuit.input_wires()),
                      port_gates_json(circuit.outputs(), circuit.output_wires()),
-                     neurons_json(network, mirror), wires_json(mirror), edges_json(circuit));
+                     neurons_json(network, mirror), expanded ? "" : sums_field(mirror.sums()),
+                     wires_json(mirror, expanded), edges_json(circuit));
 }
 
 }  // namespace relucc
