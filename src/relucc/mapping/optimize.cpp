@@ -1,5 +1,6 @@
 #include "relucc/mapping/optimize.hpp"
 
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -89,6 +90,10 @@ Cover map_repeatedly(Logic& logic, std::span<const Literal> source_bits, const S
 Cover map_for_depth(Logic& logic, std::span<const Literal> source_bits, const Settings& settings) {
   Logic small = settings.remappings > 0 ? logic : Logic();
   logic = balance_trees(logic);
+  if (std::optional<Logic> blocks = balance_prefixes(logic)) {
+    logic = std::move(*blocks);  // mapping for size would only give the chains back
+    return map_repeatedly(logic, source_bits, settings);
+  }
   Cover best = map_repeatedly(logic, source_bits, settings);
   if (settings.remappings == 0) {
     return best;
