@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <unordered_map>
 
@@ -20,7 +21,12 @@ struct FlatSize {
   double gates = 0;
   bool quantifies = false;
   Wire largest = {};
+  /// Operands, parameters and columns, of the gates that flattening copies as they are.
+  std::array<double, 3> parts = {};
 };
+
+constexpr std::array<std::string_view, 3> part_names{"operands", "parameters",
+                                                     "bits in all its wires"};
 
 FlatSize flat_size(const Circuit& circuit, std::unordered_map<const Circuit*, FlatSize>& known) {
   if (const auto found = known.find(&circuit); found != known.end()) {
@@ -33,11 +39,20 @@ FlatSize flat_size(const Circuit& circuit, std::unordered_map<const Circuit*, Fl
       const Circuit& body = *circuit.callee(wire).circuit;
       const bool is_call = circuit.kind(wire) == GateKind::call;
       const FlatSize inner = flat_size(body, known);
-      const double gates = inner.gates * (is_call ? 1 : body.inputs()[0].type.value_count());
+      const double copies = is_call ? 1 : body.inputs()[0].type.value_count();
+      const double gates = inner.gates * copies;
+      for (std::size_t part = 0; part < size.parts.size(); ++part) {
+        size.parts[part] += copies * inner.parts[part];
+      }
+      size.parts[2] += static_cast<double>(circuit.type(wire).columns());
       size.gates += gates;
       size.quantifies = size.quantifies || inner.quantifies || !is_call;
       size.largest = gates > most ? wire : size.largest;
       most = std::max(most, gates);
+    } else if (circuit.kind(wire) != GateKind::input && circuit.kind(wire) != GateKind::result) {
+      size.parts[0] += static_cast<double>(circuit.operands(wire).size());
+      size.parts[1] += static_cast<double>(circuit.parameters(wire).size());
+      size.parts[2] += static_cast<double>(circuit.type(wire).columns());
     }
   }
   return known[&circuit] = size;
@@ -50,6 +65,12 @@ std::optional<std::string> flattening_obstacle(const Circuit& circuit) {
   const FlatSize size = flat_size(circuit, known);
   const double limit = size.quantifies ? most_quantified_gates : static_cast<double>(limits::gates);
   if (size.gates <= limit) {
+    for (std::size_t part = 0; part < size.parts.size(); ++part) {
+      if (size.parts[part] > static_cast<double>(limits::operands)) {
+        return fmt::format("once expanded it would have {:.3g} {}, and the limit is {}",
+                           size.parts[part], part_names[part], limits::operands);
+      }
+    }
     return std::nullopt;
   }
   return fmt::format(

@@ -3,6 +3,7 @@
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/packed.hpp"
 #include "relucc/driver/refusal.hpp"
+#include "relucc/gadgets/forecast.hpp"
 #include "relucc/gadgets/lower.hpp"
 #include "relucc/gadgets/paper/size.hpp"
 #include "relucc/mapping/map.hpp"
@@ -15,15 +16,19 @@
 namespace relucc {
 namespace {
 
-Network build_network(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+LowerOptions lower_options(const CompileOptions& options, NumberFormat format) {
   const bool paper = options.gates == Gates::paper;
   const bool optimizes = !paper && options.optimize != Optimize::none;
-  const LowerOptions lowering{.format = format,
-                              .paper = paper,
-                              .shallow = optimizes && options.optimize == Optimize::depth,
-                              .merge = optimizes,
-                              .patchable = options.patchable};
-  if (optimizes && !options.patchable) {
+  return {.format = format,
+          .paper = paper,
+          .shallow = optimizes && options.optimize == Optimize::depth,
+          .merge = optimizes,
+          .patchable = options.patchable};
+}
+
+Network build_network(Circuit circuit, const CompileOptions& options, NumberFormat format) {
+  const LowerOptions lowering = lower_options(options, format);
+  if (lowering.merge && !options.patchable) {
     return map_circuit(circuit, lowering);
   }
   Draft draft = lower(circuit, lowering);
@@ -89,6 +94,7 @@ Network compile(Circuit circuit, const CompileOptions& options) {
   if (options.gates == Gates::paper) {
     gadgets::paper::check_size(circuit);
   }
+  gadgets::check_draft_size(circuit, lower_options(options, format));
   circuit = flatten(std::move(circuit));
   std::string source = pack_circuit(circuit);
   try {
