@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "relucc/core/text.hpp"
 
@@ -14,11 +15,17 @@ namespace {
 
 constexpr std::string_view decimal_digits = "0123456789";
 
+/// How many digits the text starts with.
+std::size_t leading_digits(std::string_view text) {
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+}
+
 /// The mark that follows the first one to three digits, if thousands can be parted by it.
 std::string_view first_mark(std::string_view text) {
   text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
-  const std::size_t end = text.find_first_not_of(decimal_digits);
-  if (end == 0 || end > 3 || text[0] == '0' || text.size() < end + 4) {
+  const std::size_t end = leading_digits(text);
+  if (end == 0 || end > 3 || text.size() < end + 4 || text[0] == '0') {
     return {};
   }
   for (const std::string_view mark : {".", ",", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
@@ -38,7 +45,7 @@ std::optional<std::string> without_thousands(std::string_view text, std::string_
   std::string plain(text.substr(0, end));
   for (text.remove_prefix(end); text.starts_with(mark); text.remove_prefix(3)) {
     text.remove_prefix(mark.size());
-    if (std::min(text.find_first_not_of(decimal_digits), text.size()) != 3) {
+    if (leading_digits(text) != 3) {
       return std::nullopt;
     }
     plain += text.substr(0, 3);
@@ -60,10 +67,8 @@ struct NumberSpelling {
 NumberSpelling read_spelling(std::string_view cell) {
   NumberSpelling number{std::string(cell)};
   std::string& text = number.text;
-  if (cell.find_first_not_of(decimal_digits) == std::string_view::npos) {
-    return number;
-  }
-  if (const std::string word = fold_case(cell.substr(0, 6)); word == "true" || word == "false") {
+  if (const std::string word = leading_digits(cell) == 0 ? fold_case(cell) : "";
+      word == "true" || word == "false") {
     return {word == "true" ? "1" : "0"};
   }
   if (constexpr std::string_view minus_sign = "\u2212"; text.starts_with(minus_sign)) {
@@ -80,10 +85,9 @@ NumberSpelling read_spelling(std::string_view cell) {
       number.mark = may_be_decimal ? (mark == "." ? ',' : '.') : '\0';
     }
   }
-  if (const std::size_t at = text.find_first_of(".,");
-      at != std::string::npos && at == text.find_last_of(".,")) {
-    number.mark = text[at];
-    text[at] = '.';
+  const auto is_mark = [](char letter) { return letter == '.' || letter == ','; };
+  if (std::ranges::count_if(text, is_mark) == 1) {
+    number.mark = std::exchange(*std::ranges::find_if(text, is_mark), '.');
   }
   return number;
 }
@@ -136,6 +140,9 @@ void TableNumbers::preview(std::string_view cell) {
 
 std::string TableNumbers::read(std::string_view cell, const Location& where,
                                std::string_view column, char usual_mark, double largest) {
+  if (leading_digits(cell) == cell.size()) {
+    return std::string(cell);
+  }
   NumberSpelling number = read_spelling(cell);
   if (number.mark == 0) {
     return std::move(number.text);
