@@ -8,6 +8,7 @@
 #include "relucc/network/file.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
+#include "relucc/readers/verilog/normalize.hpp"
 #include "relucc/readers/verilog/unroll.hpp"
 #include "relucc/verify/verify.hpp"
 #include "targets.hpp"
@@ -51,8 +52,10 @@ void try_source(std::string_view bytes, std::string_view file) {
 }
 
 void try_rtlil(std::string_view bytes, std::string_view /*file*/) {
-  for (const verilog::Design& design : verilog::parse_rtlil(bytes)) {
-    check_printing(verilog::unroll(design, steps_for(bytes)));
+  for (verilog::Design& design : verilog::parse_rtlil(bytes)) {
+    static_cast<void>(verilog::normalize_classic(design, {3}));
+    check_printing(
+        verilog::unroll(design, verilog::make_schedule(design), {.steps = steps_for(bytes)}));
   }
 }
 

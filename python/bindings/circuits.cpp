@@ -78,12 +78,18 @@ nb::list list_gates() {
 
 // The circuit, and the reader's warnings.
 nb::tuple read_files(const std::filesystem::path& path,
-                     std::vector<std::filesystem::path> more_files, const nb::kwargs& given) {
+                     std::vector<std::filesystem::path> more_files,
+                     std::vector<std::filesystem::path> include_folders, const nb::kwargs& given) {
   const Keywords keywords(given);
-  ReadOptions options{.more_files = std::move(more_files)};
+  ReadOptions options{.more_files = std::move(more_files),
+                      .include_folders = std::move(include_folders)};
   keywords.read("steps", options.steps);
   keywords.read("top", options.top);
   keywords.read("parameters", options.parameters);
+  keywords.read("fix", options.fixed);
+  keywords.read("defines", options.defines);
+  keywords.choose("unknown", options.unknown, {"refuse", "zero"});
+  keywords.read("simulate", options.simulate);
   std::vector<std::string> doubts;
   options.warn = [&](const std::string& doubt) { doubts.push_back(as_utf8(doubt)); };
   Circuit circuit = released([&] { return read_circuit(path, options); });

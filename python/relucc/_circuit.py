@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -35,8 +35,9 @@ from ._wire import Wire, add_gate, constant, current_tracer, is_tracing
 from ._yosys import expose_yosys
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Sequence[PathLike]
 Source: TypeAlias = "Circuit | PathLike | Sequence[PathLike]"
-Parameters: TypeAlias = Mapping[str, int | str]
+Parameters: TypeAlias = Mapping[str, int | float | str]
 
 
 def as_path(path: object) -> str:
@@ -181,52 +182,73 @@ def parse(text: str) -> Circuit:
     return Circuit(_core.parse_circuit(text))
 
 
+def _as_paths(given: Paths) -> list[Any]:
+    return [as_path(each) for each in (given if isinstance(given, (list, tuple)) else [given])]
+
+
+def _settings(argument: str, given: Parameters | None) -> list[str]:
+    if given is not None and not isinstance(given, Mapping):
+        raise InputError(f"{argument} must be a dict, as in {{'WIDTH': 8}}, not {shown(given)}")
+    return [
+        f"{name}={value if isinstance(value, str) else to_decimal(value)}"
+        for name, value in (given or {}).items()
+    ]
+
+
 def read(
-    path: PathLike | Sequence[PathLike],
+    path: Paths,
     *,
     steps: int | None = None,
     top: str | None = None,
     parameters: Parameters | None = None,
+    include: Paths | None = None,
+    defines: Parameters | None = None,
+    unknown: Literal["refuse", "zero"] = "refuse",
+    fix: Mapping[str, Any] | None = None,
+    simulate: bool = False,
 ) -> Circuit:
     """Reads a circuit in any format that `relucc compile` takes.
 
-    A Verilog design may have several files, a `top` module and `parameters` for it. A parameter's
-    value is a number, or Verilog text such as "4'b1010" or '"fast"'. A sequential circuit is
-    unrolled for `steps` clock steps.
+    A sequential circuit is unrolled for `steps` clock steps, and `fix` makes inputs constants.
+
+    The other options are for Verilog. A design may have several files or a .f list of them, a `top`
+    module, `parameters` for it, folders to `include` from, and macros in `defines`. A parameter's
+    or macro's value is a number, or Verilog text such as "4'b1010" or '"fast"'. `unknown="zero"`
+    reads x and z as 0, and `simulate` checks the reading against Icarus Verilog.
     """
-    paths = [as_path(each) for each in (path if isinstance(path, (list, tuple)) else [path])]
+    paths = _as_paths(path)
     if not paths:
         raise InputError("expected at least one file")
-    if parameters is not None and not isinstance(parameters, Mapping):
-        raise InputError(
-            f"parameters must be a dict, as in {{'WIDTH': 8}}, not {shown(parameters)}"
-        )
-    settings = [
-        f"{name}={value if isinstance(value, str) else to_decimal(value)}"
-        for name, value in (parameters or {}).items()
-    ]
     expose_yosys()
     handle, doubts = _core.read_circuit(
-        paths[0], paths[1:], steps=steps, top=top, parameters=settings
+        paths[0],
+        paths[1:],
+        [] if include is None else _as_paths(include),
+        steps=steps,
+        top=top,
+        parameters=_settings("parameters", parameters),
+        defines=_settings("defines", defines),
+        unknown=unknown,
+        fix=assignments(one_input(fix, {})),
+        simulate=simulate,
     )
     for doubt in doubts:
         warnings.warn(in_python_terms(doubt), stacklevel=2)
     return Circuit(handle, Path(paths[0]).stem)
 
 
-def as_circuit(
-    source: Source,
-    steps: int | None = None,
-    top: str | None = None,
-    parameters: Parameters | None = None,
-) -> Circuit:
+def as_circuit(source: Source, **reading: Any) -> Circuit:
+    """`reading` holds the options of `read`."""
     if isinstance(source, Circuit):
-        if (steps, top, parameters) != (None, None, None):
-            raise InputError("steps, top and parameters are for reading a file, not for a Circuit")
+        defaults = read.__kwdefaults__ or {}
+        if given := [name for name, value in reading.items() if value != defaults[name]]:
+            raise InputError(
+                f"{given[0]} is among the options for reading a file, not for a Circuit"
+            )
         return source
     if not isinstance(source, (str, os.PathLike, list, tuple)):
         hint = "; put @relucc.circuit above it" * inspect.isfunction(source)
         raise InputError(f"expected a Circuit or a file's path, not {shown(source)}{hint}")
     if isinstance(source, str) and "\n" in source:
         raise InputError("a str is taken as a file's path; relucc.parse reads circuit text")
-    return read(source, steps=steps, top=top, parameters=parameters)
+    return read(source, **reading)

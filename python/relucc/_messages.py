@@ -28,6 +28,7 @@ _PHRASES = {
     "--missing": "missing=True",
     "--patchable": "patchable=True",
     "--restore": "restore=True",
+    "--simulate": "simulate=True",
     "compile --name-wires": "Circuit.name_wires()",
     "`relucc gates --list`": "dir(relucc.gates)",
 }

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, _layers
-from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
+from ._circuit import Parameters, PathLike, Paths, Source, as_circuit, as_path
 from ._errors import ExactnessWarning, InputError
 from ._numbers import shown
 from ._ports import (
@@ -366,6 +366,11 @@ def compile(
     steps: int | None = None,
     top: str | None = None,
     parameters: Parameters | None = None,
+    include: Paths | None = None,
+    defines: Parameters | None = None,
+    unknown: Literal["refuse", "zero"] = "refuse",
+    fix: Mapping[str, Any] | None = None,
+    simulate: bool = False,
 ) -> Network:
     """A network that equals the source on every valid input, or else an `InputError` saying why.
 
@@ -373,8 +378,19 @@ def compile(
     `dtype` names the format to be exact in, or is NumPy's or PyTorch's type for it. The paper's
     gates are never optimised.
     """
+    circuit = as_circuit(
+        source,
+        steps=steps,
+        top=top,
+        parameters=parameters,
+        include=include,
+        defines=defines,
+        unknown=unknown,
+        fix=fix,
+        simulate=simulate,
+    )
     handle = _core.compile(
-        as_circuit(source, steps, top, parameters)._handle,
+        circuit._handle,
         gates=gates,
         optimize=optimize,
         layout=layout,

@@ -1,14 +1,15 @@
 """Testing, proving and lifting."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from . import _core
-from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
+from ._circuit import Parameters, PathLike, Paths, Source, as_circuit, as_path
 from ._errors import BudgetError, ExactnessWarning, InputError
 from ._network import Network, as_network
 from ._ports import Array, Values, unpack
@@ -92,6 +93,11 @@ def verify(
     steps: int | None = None,
     top: str | None = None,
     parameters: Parameters | None = None,
+    include: Paths | None = None,
+    defines: Parameters | None = None,
+    unknown: Literal["refuse", "zero"] = "refuse",
+    fix: Mapping[str, Any] | None = None,
+    simulate: bool = False,
 ) -> Verification:
     """Tests the network's weights against the source.
 
@@ -103,7 +109,17 @@ def verify(
     if samples == 0:
         raise InputError("samples must be at least 1")
     network = as_network(network)
-    circuit = as_circuit(source, steps, top, parameters)
+    circuit = as_circuit(
+        source,
+        steps=steps,
+        top=top,
+        parameters=parameters,
+        include=include,
+        defines=defines,
+        unknown=unknown,
+        fix=fix,
+        simulate=simulate,
+    )
     enumerated, tried, beyond_float64, found = _core.test(
         network._handle, circuit._handle, samples=samples, seed=seed, exhaustive=exhaustive
     )
@@ -120,13 +136,28 @@ def prove(
     steps: int | None = None,
     top: str | None = None,
     parameters: Parameters | None = None,
+    include: Paths | None = None,
+    defines: Parameters | None = None,
+    unknown: Literal["refuse", "zero"] = "refuse",
+    fix: Mapping[str, Any] | None = None,
+    simulate: bool = False,
 ) -> Proof:
     """Decides whether the weights equal the source on every input, and the certificate holds.
 
     After `budget` seconds the verdict is "undecided".
     """
     network = as_network(network)
-    circuit = as_circuit(source, steps, top, parameters)
+    circuit = as_circuit(
+        source,
+        steps=steps,
+        top=top,
+        parameters=parameters,
+        include=include,
+        defines=defines,
+        unknown=unknown,
+        fix=fix,
+        simulate=simulate,
+    )
     proved, explanation, found = _core.prove(network._handle, circuit._handle, budget=budget)
     if found is not None:
         return Proof("refuted", explanation, as_counterexample(network, found))

@@ -2,22 +2,37 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/outputs.hpp"
-#include "relucc/circuit/flatten.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/network/file.hpp"
 #include "relucc/readers/read.hpp"
+#include "relucc/readers/verilog/front/file_list.hpp"
 
 namespace relucc::cli {
 
 std::vector<Option> source_options() {
   return {
-      {"SOURCE", "The circuit; a Verilog design may have several files", Takes::many, true},
+      {"SOURCE",
+       "The circuit; a Verilog design may have several files, or a list of them in a .f file",
+       Takes::many, true},
       {"--steps", "Unroll a sequential circuit for T clock steps from its reset state", Takes::one,
        false, "T"},
       {"--top", "The top module or model", Takes::one, false, "MODULE"},
       {"--param", "Set a parameter of the top Verilog module; may be repeated", Takes::many, false,
        "NAME=VALUE"},
+      {"-I", "Look for Verilog's `include files in this folder too; may be repeated", Takes::many,
+       false, "FOLDER"},
+      {"-D", "Define a Verilog macro; may be repeated", Takes::many, false, "NAME[=VALUE]"},
+      {"-f", "May stand before a .f file list, as it does for a simulator", Takes::nothing},
+      {"--unknown",
+       "What to do if Verilog's x or z can reach an output (default refuse)",
+       Takes::one,
+       false,
+       "",
+       {"refuse", "zero"}},
+      {"--simulate", "Check the reading of Verilog against Icarus Verilog", Takes::nothing},
       {"--fix", "Make an input a constant, such as a key; may be repeated", Takes::many, false,
        "NAME=VALUE"},
   };
@@ -33,11 +48,16 @@ Circuit read_source(const Arguments& arguments) {
   options.more_files.assign(files.begin() + 1, files.end());
   options.parameters = arguments.texts("--param");
   options.warn = [](const std::string& doubt) { note("note: " + doubt); };
-  Circuit circuit = read_circuit(files.front(), options);
-  if (arguments.has("--fix")) {
-    return fix_inputs(circuit, arguments.texts("--fix"));
+  options.fixed = arguments.texts("--fix");
+  const std::vector<std::string> folders = arguments.texts("-I");
+  options.include_folders.assign(folders.begin(), folders.end());
+  options.defines = arguments.texts("-D");
+  options.unknown = arguments.text("--unknown") == "zero" ? Unknowns::zero : Unknowns::refuse;
+  options.simulate = arguments.has("--simulate");
+  if (arguments.has("-f") && std::ranges::none_of(files, verilog::is_file_list)) {
+    throw InputError("-f: the name of a file list must end in .f");
   }
-  return circuit;
+  return read_circuit(files.front(), options);
 }
 
 Option network_option() { return {"NET", "The network file", Takes::one, true}; }

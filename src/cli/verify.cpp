@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
+#include "relucc/readers/verilog/comparison.hpp"
 
 namespace relucc::cli {
 namespace {
@@ -67,8 +68,16 @@ Status run_verify(const Arguments& arguments) {
     throw InputError("--exhaustive tries every input, and does not go with --samples");
   }
   const Network network = read_network(arguments);
-  const Circuit source = read_source(arguments);
-  return (proving ? report_proof : report_test)(network, source, arguments);
+  try {
+    const Circuit source = read_source(arguments);
+    if (arguments.has("--simulate")) {
+      note("note: Icarus Verilog, run on the source, agrees with the circuit that was read");
+    }
+    return (proving ? report_proof : report_test)(network, source, arguments);
+  } catch (const verilog::Misreading& difference) {
+    print(fmt::format("different: {}\n", difference.what()));
+    return Status::differs;
+  }
 }
 
 }  // namespace

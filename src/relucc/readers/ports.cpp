@@ -92,11 +92,11 @@ Circuit repeat_steps(Circuit circuit, std::string_view file,
     std::vector<Wire> operands;
     operands.reserve(inputs.size());
     for (const Port& port : inputs) {
-      operands.push_back(builder.input(port.name + suffix, port.type));
+      operands.push_back(builder.input(port.name + suffix, port.type, port.is_signed));
     }
     const std::vector<Wire> results = builder.call(body, operands);
     for (std::size_t k = 0; k < outputs.size(); ++k) {
-      builder.output(outputs[k].name + suffix, results[k]);
+      builder.output(outputs[k].name + suffix, results[k], outputs[k].is_signed);
     }
   }
   return std::move(builder).finish();

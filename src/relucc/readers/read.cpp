@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/files.hpp"
 #include "relucc/core/gzip.hpp"
@@ -12,6 +13,7 @@
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/lines.hpp"
 #include "relucc/readers/ports.hpp"
+#include "relucc/readers/verilog/front/file_list.hpp"
 
 namespace relucc {
 namespace {
@@ -45,7 +47,7 @@ constexpr std::array source_formats{
     SourceFormat{"PLA", ".pla", looks_like_pla, read_pla},
     SourceFormat{"truth table", ".truth", looks_like_truth, read_truth},
     SourceFormat{"DIMACS CNF", ".cnf .dimacs", looks_like_cnf, read_cnf},
-    SourceFormat{"Verilog", ".v .sv", looks_like_verilog, read_verilog, true, true},
+    SourceFormat{"Verilog", ".v .sv .vh .svh", looks_like_verilog, read_verilog, true, true},
     SourceFormat{"QDIMACS", ".qdimacs", looks_like_qdimacs, read_qdimacs},
     SourceFormat{"circuit text", ".circ", looks_like_circuit_text, read_circuit_text},
 };
@@ -112,8 +114,14 @@ void check_read_options(const SourceFormat& format, const SourceText& source) {
   if (!format.has_top && !options.top.empty()) {
     refuse("--top is for BLIF and Verilog");
   }
-  if (!format.has_parameters && !options.parameters.empty()) {
-    refuse("--param is for Verilog");
+  for (const auto& [given, flag] : {std::pair{!options.parameters.empty(), "--param"},
+                                    {!options.include_folders.empty(), "-I"},
+                                    {!options.defines.empty(), "-D"},
+                                    {options.unknown == Unknowns::zero, "--unknown zero"},
+                                    {options.simulate, "--simulate"}}) {
+    if (given && !format.has_parameters) {
+      refuse(fmt::format("{} is for Verilog", flag));
+    }
   }
   if (!format.has_parameters && !options.more_files.empty()) {
     refuse("only a Verilog design can have several files");
@@ -141,11 +149,31 @@ Circuit read_circuit_bytes(std::string_view bytes, std::string_view file,
   const SourceText source{decode_text(bytes, file, storage), file, options};
   const SourceFormat& format = find_source_format(source.text, file);
   check_read_options(format, source);
-  return format.read(source);
+  return options.fixed.empty() ? format.read(source)
+                               : fix_inputs(format.read(source), options.fixed);
 }
 
 Circuit read_circuit(const std::filesystem::path& path, const ReadOptions& options) {
-  return read_circuit_bytes(read_file(path), path.string(), options);
+  std::vector<std::filesystem::path> given = options.more_files;
+  given.insert(given.begin(), path);
+  ReadOptions listed = options;
+  listed.more_files.clear();
+  listed.defines.clear();
+  for (const std::filesystem::path& file : given) {
+    if (verilog::is_file_list(file)) {
+      verilog::add_file_list(file, listed);
+    } else {
+      listed.more_files.push_back(file);
+    }
+  }
+  // The last definition wins, and that should be the caller's.
+  listed.defines.insert(listed.defines.end(), options.defines.begin(), options.defines.end());
+  if (listed.more_files.empty()) {
+    throw InputError({path.string()}, "the file list names no source");
+  }
+  const std::filesystem::path first = listed.more_files.front();
+  listed.more_files.erase(listed.more_files.begin());
+  return read_circuit_bytes(read_file(first), first.string(), listed);
 }
 
 }  // namespace relucc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -12,6 +13,9 @@
 
 namespace relucc {
 
+/// What becomes of Verilog's x, z and undriven values where they can reach an output.
+enum class Unknowns : std::uint8_t { refuse, zero };
+
 struct ReadOptions {
   /// Clock steps to unroll a sequential circuit for, from its reset state.
   std::optional<std::size_t> steps;
@@ -22,9 +26,19 @@ struct ReadOptions {
   std::vector<std::string> parameters;
   /// Is told of what a format allows but may be damage, such as a missing last line.
   std::function<void(const std::string&)> warn;
+  /// "name=value" texts that make inputs constants, as `fix_inputs` does. Verilog is checked for x
+  /// under them.
+  std::vector<std::string> fixed = {};
+  /// Verilog only: where `include looks, and macros as "NAME" or "NAME=VALUE".
+  std::vector<std::filesystem::path> include_folders = {};
+  std::vector<std::string> defines = {};
+  Unknowns unknown = Unknowns::refuse;
+  /// Verilog only: refuse unless Icarus Verilog, run on the source, agrees with the circuit.
+  bool simulate = false;
 };
 
-/// Reads a circuit in any supported format, told by extension, or by content where that fails.
+/// Reads a circuit in any supported format, told by extension, or by content where that fails. A
+/// file that ends in ".f" is a list of Verilog sources.
 [[nodiscard]] Circuit read_circuit(const std::filesystem::path& path,
                                    const ReadOptions& options = {});
 /// The same from memory. `file` gives the extension, and stands in messages.

@@ -28,12 +28,15 @@ std::string_view last_place(std::string_view quoted) {
   return best;
 }
 
-/// Gives a cell with no place of its own that of a wire that it touches.
+/// Gives a cell with no place of its own that of a wire that it touches, and the other way round.
 void borrow_places(Design& design) {
   for (DesignCell& cell : design.cells) {
     for (const auto& [name, nets] : cell.fields) {
-      if (cell.source.empty() && !nets.empty() && nets[0] >= first_wire_net) {
-        cell.source = design.wire_of(nets[0]).source;
+      if (!nets.empty() && nets[0] >= first_wire_net) {
+        std::string_view& wire =
+            design.wires[&design.wire_of(nets[0]) - design.wires.data()].source;
+        cell.source = cell.source.empty() ? wire : cell.source;
+        wire = wire.empty() ? cell.source : wire;
       }
     }
   }
@@ -67,7 +70,6 @@ class RtlilParser {
   struct Attributes {
     std::string_view source;
     Nets initial;
-    bool parallel_case = false;
   };
 
   [[nodiscard]] std::string_view peek() const {
@@ -172,8 +174,6 @@ class RtlilParser {
       pending_.source = last_place(take());
     } else if (name == "\\init" && !peek().starts_with('"')) {
       pending_.initial = signal();
-    } else if (name == "\\parallel_case") {
-      pending_.parallel_case = true;
     }
   }
 
@@ -195,7 +195,8 @@ class RtlilParser {
                     .width = admit(given["width"]),
                     .offset = given["offset"],
                     .upto = given.contains("upto"),
-                    .initial = std::move(pending_.initial)};
+                    .initial = std::move(pending_.initial),
+                    .is_signed = given.contains("signed")};
     for (const auto& [option, direction] : {std::pair{"input", Direction::input},
                                             {"output", Direction::output},
                                             {"inout", Direction::inout}}) {
@@ -238,7 +239,7 @@ class RtlilParser {
       const std::string_view id = take();
       design.memories[id] = {id, admit(given["width"]), admit(given["size"]), given["offset"]};
     } else if (keyword == "cell") {
-      design.cells.push_back({take(), take(), pending_.source, pending_.parallel_case});
+      design.cells.push_back({take(), take(), pending_.source});
       in_cell_ = true;
     } else if (keyword == "connect") {
       design.cells.push_back({.type = "$buf", .fields = {{"Y", signal()}, {"A", signal()}}});
@@ -288,6 +289,15 @@ std::uint32_t DesignCell::number(std::string_view parameter) const {
   return value;
 }
 
+Nets& DesignCell::field(std::string_view name) {
+  const auto found = std::ranges::find(fields, name, &std::pair<std::string_view, Nets>::first);
+  return found == fields.end() ? fields.emplace_back(name, Nets()).second : found->second;
+}
+
+std::span<const Net> DesignCell::result() const {
+  return (*this)[type.starts_with("$memrd") ? "DATA" : (*this)["Q"].empty() ? "Y" : "Q"];
+}
+
 const DesignWire& Design::wire_of(Net net) const {
   return *std::prev(std::ranges::upper_bound(wires, net, {}, &DesignWire::first));
 }
@@ -295,6 +305,21 @@ const DesignWire& Design::wire_of(Net net) const {
 std::string Design::describe(Net net) const {
   return net < first_wire_net ? "a constant"
                               : in_quotes(wire_of(net).bit_name(net - wire_of(net).first));
+}
+
+std::vector<Driver> Design::drivers() const {
+  std::vector<Driver> found(net_count);
+  for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
+    const std::span<const Net> nets = cells[cell].result();
+    for (std::uint32_t bit = 0; bit < nets.size(); ++bit) {
+      if (const Net net = nets[bit]; net >= first_wire_net) {
+        found[net] = {
+            cell, bit,
+            found[net].cell != Driver::none || wire_of(net).direction == Direction::input};
+      }
+    }
+  }
+  return found;
 }
 
 std::vector<Design> parse_rtlil(std::string_view text) { return RtlilParser(text).parse(); }

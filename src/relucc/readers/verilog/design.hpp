@@ -32,11 +32,18 @@ struct DesignWire {
   Direction direction = Direction::none;
   std::int64_t port = 0;
   Nets initial;
+  bool is_signed = false;
+  /// Stands for what the variable of this name held before a combinational block ran.
+  bool is_held = false;
 
+  [[nodiscard]] bool is_named() const { return id.starts_with('\\'); }
   [[nodiscard]] Nets nets() const;
   /// As Verilog would write it: "a[3]".
   [[nodiscard]] std::string bit_name(std::size_t bit) const;
 };
+
+/// An address of at least this many bits is signed, and a narrower one is not.
+inline constexpr std::size_t signed_address_bits = 32;
 
 struct DesignMemory {
   std::string_view id;
@@ -50,7 +57,7 @@ struct DesignCell {
   std::string_view type;
   std::string_view id;
   std::string_view source;
-  bool parallel_case = false;
+  std::string scope;   // "core/alu"
   std::string memory;  // the id that MEMID gives
   /// Connections and constant parameters, whose names never clash.
   std::vector<std::pair<std::string_view, Nets>> fields;
@@ -61,6 +68,19 @@ struct DesignCell {
   [[nodiscard]] Net bit(std::string_view field, std::size_t k) const;
   [[nodiscard]] std::uint32_t number(std::string_view parameter) const;
   [[nodiscard]] bool flag(std::string_view parameter) const { return number(parameter) != 0; }
+  /// The field, which is added if the cell lacks it.
+  [[nodiscard]] Nets& field(std::string_view name);
+  /// The port that carries its result.
+  [[nodiscard]] std::span<const Net> result() const;
+};
+
+/// Which bit of which cell's result a net is.
+struct Driver {
+  static constexpr std::uint32_t none = UINT32_MAX;
+  std::uint32_t cell = none;
+  std::uint32_t bit = 0;
+  /// Whether something else drives the net too.
+  bool is_contested = false;
 };
 
 struct Design {
@@ -73,6 +93,8 @@ struct Design {
   [[nodiscard]] const DesignWire& wire_of(Net net) const;
   /// Quoted, for a message.
   [[nodiscard]] std::string describe(Net net) const;
+  /// By net.
+  [[nodiscard]] std::vector<Driver> drivers() const;
 };
 
 /// The modules of an RTLIL text with no processes. The text must outlive them.

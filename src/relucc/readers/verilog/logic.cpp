@@ -79,6 +79,14 @@ Bits resized(Bits word, std::size_t width, bool is_signed) {
   return word;
 }
 
+std::size_t significant(const Bits& word, bool is_signed) {
+  std::size_t width = word.size();
+  while (width > 1 && word[width - 1] == (is_signed ? word[width - 2] : low)) {
+    --width;
+  }
+  return std::max<std::size_t>(width, 1);
+}
+
 Wire Logic::shared(GateKind kind, std::span<const Wire> operands,
                    std::span<const double> parameters, const std::optional<Type>& type) {
   std::string key(1, static_cast<char>(kind));
@@ -161,18 +169,24 @@ Bits Logic::unpack(Wire word) {
   return bits;
 }
 
-Bits Logic::input(std::string_view name, std::size_t width) {
-  return unpack(builder_.input(name, Type::bits(width)));
+Bits Logic::input(const Port& port, bool may_be_unknown) {
+  const Wire word = builder_.input(port.name, port.type, port.is_signed);
+  if (may_be_unknown) {
+    taint(word);
+  }
+  return unpack(word);
 }
 
-void Logic::output(std::string_view name, const Bits& word) { builder_.output(name, pack(word)); }
+void Logic::output(const Port& port, const Bits& word) {
+  builder_.output(port.name, pack(word), port.is_signed);
+}
 
-Bit Logic::unknown(std::string_view source, std::string_view cause) {
-  if (drop_unknowns_) {
-    return whichever;
+Bit Logic::unknown(std::string_view source, std::string_view cause, UnknownKind kind) {
+  if (mode_ != Mode::keep) {
+    return mode_ == Mode::zero_for_x && kind == UnknownKind::x ? low : whichever;
   }
   report_turn("building gates", unknowns_.size(), 0);
-  unknowns_.push_back({builder_.constant(Type::bit(), 0), source, cause});
+  unknowns_.push_back({builder_.constant(Type::bit(), 0), kind, source, std::string(cause)});
   taint(unknowns_.back().wire);
   return bit_of(unknowns_.back().wire);
 }
@@ -277,6 +291,30 @@ Bits Logic::table(const Bits& index, std::span<const double> values, std::size_t
   }
   const Wire operand = pack(index);
   return unpack(shared(GateKind::table, {&operand, 1}, values, Type::bits(width)));
+}
+
+Bits Logic::choose(const Bits& index, const Bits& words, std::size_t width) {
+  if (std::ranges::count(words, low) == std::ssize(words)) {
+    return Bits(width, low);
+  }
+  if (is_constant_word(words)) {
+    std::vector<double> values = constant_columns(words);
+    values.resize(width << index.size());
+    return table(index, values, width);
+  }
+  Bits level = words;
+  for (const Bit choice : index) {
+    const std::size_t count = level.size() / width;
+    for (std::size_t word = 0; word < count; word += 2) {
+      const std::size_t other = std::min(word + 1, count - 1);
+      for (std::size_t k = 0; k < width; ++k) {
+        level[(word / 2 * width) + k] =
+            mux(choice, level[(word * width) + k], level[(other * width) + k]);
+      }
+    }
+    level.resize((count + 1) / 2 * width);
+  }
+  return level;
 }
 
 void Logic::enter_scope(std::string_view scope) {

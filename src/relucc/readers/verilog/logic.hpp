@@ -29,24 +29,34 @@ inline constexpr Bit high = Bit::constant(true);
 /// Cut, or extended with zeros or the sign.
 [[nodiscard]] Bits resized(Bits word, std::size_t width, bool is_signed = false);
 
-/// A bit that Verilog leaves without a value. In the circuit it is a constant 0.
+/// The fewest bits that extend to `word`; at least one.
+[[nodiscard]] std::size_t significant(const Bits& word, bool is_signed);
+
+enum class UnknownKind : std::uint8_t {
+  x,           // a simulator has no value either
+  unmodelled,  // a simulator has one that the circuit does not keep, as for a latch
+};
+
+/// A bit that has no value in the circuit, where a constant 0 stands for it.
 struct Unknown {
   Wire wire;
+  UnknownKind kind;
   std::string_view source;
-  std::string_view cause;  // "a division by zero"
+  std::string cause;  // "a division by zero"
 };
 
 /// Builds a circuit from vectors of bits, folding constants and sharing equal gates. Bitwise
 /// logic becomes gates on single bits, and arithmetic becomes gates on words.
 class Logic {
  public:
-  /// With `drop_unknowns`, an unknown bit takes whichever value saves gates.
-  explicit Logic(bool drop_unknowns) : drop_unknowns_(drop_unknowns) {}
+  /// What becomes of an unknown bit. One that is dropped takes whichever value saves gates.
+  enum class Mode : std::uint8_t { keep, drop, zero_for_x };
+  explicit Logic(Mode mode) : mode_(mode) {}
 
-  Bits input(std::string_view name, std::size_t width);
-  void output(std::string_view name, const Bits& word);
-  /// Both texts must outlive `unknowns()`.
-  Bit unknown(std::string_view source, std::string_view cause);
+  Bits input(const Port& port, bool may_be_unknown = false);
+  void output(const Port& port, const Bits& word);
+  /// `source` must outlive `unknowns()`.
+  Bit unknown(std::string_view source, std::string_view cause, UnknownKind kind = UnknownKind::x);
 
   Bit all(Bits bits) { return junction(std::move(bits), low); }
   Bit any(Bits bits) { return junction(std::move(bits), high); }
@@ -57,8 +67,9 @@ class Logic {
   Bit equal(const Bits& a, const Bits& b);
   /// A gate on words of one width.
   Bits apply(GateKind kind, const std::vector<Bits>& operands);
-  /// `values` holds a word of `width` bits for each value of `index`.
-  Bits table(const Bits& index, std::span<const double> values, std::size_t width);
+  /// The word at `index` among words of `width` bits: a table where they are constant, and a tree
+  /// of multiplexers otherwise. An index past the last gives any.
+  Bits choose(const Bits& index, const Bits& words, std::size_t width);
 
   void enter_scope(std::string_view scope);
   /// Names the gate behind a word, if there is one that was made in `scope` and has no name yet.
@@ -78,8 +89,9 @@ class Logic {
   [[nodiscard]] std::optional<Wire> whole_wire(std::span<const Bit> word) const;
   Wire pack(const Bits& word);
   Bits unpack(Wire word);
+  Bits table(const Bits& index, std::span<const double> values, std::size_t width);
 
-  bool drop_unknowns_;
+  Mode mode_;
   CircuitBuilder builder_;
   std::unordered_map<std::string, Wire> gates_;
   std::vector<Unknown> unknowns_;

@@ -32,12 +32,13 @@ std::pair<Bits, Bit> Memory::locate(Logic& logic, const Bits& address) const {
   const auto needed =
       static_cast<std::size_t>(std::bit_width(std::max<std::size_t>(shape_.size, 2) - 1));
   const std::int64_t end = shape_.offset + static_cast<std::int64_t>(shape_.size);
-  // Wide enough that an address below the first gives a difference past the last.
   const auto reach = static_cast<std::size_t>(
       std::bit_width(static_cast<std::uint64_t>(std::max(end, -shape_.offset))));
-  Bits position = resized(address, std::max(address.size(), needed));
+  Bits position = resized(address, address.size() + (address.size() < signed_address_bits ? 1 : 0));
+  // Wide enough that an address below the first gives a difference past the last.
+  const std::size_t width = std::max({significant(position, true), reach + 1, needed + 1});
+  position = resized(position, width + (position.back() == low ? 0 : 1), true);
   if (shape_.offset != 0) {
-    position = resized(address, std::max(address.size(), reach) + 1, shape_.offset < 0);
     position =
         logic.apply(GateKind::sub, {position, constant_bits(shape_.offset, position.size())});
   }
@@ -50,35 +51,10 @@ std::pair<Bits, Bit> Memory::locate(Logic& logic, const Bits& address) const {
   return {position, outside ^ true};
 }
 
-Bits Memory::look_up(Logic& logic, const Bits& position, const Bits& contents) const {
-  const std::size_t width = shape_.width;
-  if (std::ranges::count(contents, low) == std::ssize(contents)) {
-    return Bits(width, low);
-  }
-  if (constant_value(contents)) {
-    std::vector<double> values(width << position.size());
-    std::ranges::transform(contents, values.begin(), [](Bit bit) { return bit == high ? 1 : 0; });
-    return logic.table(position, values, width);
-  }
-  Bits level = contents;
-  for (const Bit choice : position) {
-    const std::size_t words = level.size() / width;
-    for (std::size_t word = 0; word < words; word += 2) {
-      for (std::size_t k = 0; k < width; ++k) {
-        const std::size_t other = std::min(word + 1, words - 1);
-        level[(word / 2 * width) + k] =
-            logic.mux(choice, level[(word * width) + k], level[(other * width) + k]);
-      }
-    }
-    level.resize((words + 1) / 2 * width);
-  }
-  return level;
-}
-
 Bits Memory::read(Logic& logic, const Bits& address, std::string_view source) const {
   const auto [position, inside] = locate(logic, address);
-  Bits word = look_up(logic, position, contents_);
-  const Bits missing = look_up(logic, position, missing_);
+  Bits word = logic.choose(position, contents_, shape_.width);
+  const Bits missing = logic.choose(position, missing_, shape_.width);
   for (std::size_t k = 0; k < word.size(); ++k) {
     if (missing[k] != low) {
       word[k] = logic.mux(missing[k], word[k],

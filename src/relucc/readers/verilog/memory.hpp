@@ -18,14 +18,13 @@ class Memory {
   /// `data` may hold several words. `known` says which of its bits are not x.
   void initialize(const Bits& address, const Bits& data, const Bits& enable,
                   const std::vector<bool>& known, std::string_view source);
-  /// A table where the contents are constant, and a tree of multiplexers otherwise.
   [[nodiscard]] Bits read(Logic& logic, const Bits& address, std::string_view source) const;
   void write(Logic& logic, const Bits& address, const Bits& data, const Bits& enable);
+  [[nodiscard]] Bits& contents() { return contents_; }
 
  private:
   /// The word's position, and whether the address is in range.
   [[nodiscard]] std::pair<Bits, Bit> locate(Logic& logic, const Bits& address) const;
-  [[nodiscard]] Bits look_up(Logic& logic, const Bits& position, const Bits& contents) const;
 
   DesignMemory shape_;
   Bits contents_;  // word after word

@@ -9,15 +9,6 @@
 namespace relucc::verilog {
 namespace {
 
-/// The fewest bits that extend to `word`; at least one.
-std::size_t significant(const Bits& word, bool is_signed) {
-  std::size_t width = word.size();
-  while (width > 1 && word[width - 1] == (is_signed ? word[width - 2] : low)) {
-    --width;
-  }
-  return std::max<std::size_t>(width, 1);
-}
-
 Bits negated(Bits word) {
   for (Bit& bit : word) {
     bit = bit ^ true;
@@ -170,6 +161,32 @@ struct Operation {
     return up == low ? down : logic.mux(up, down, shift_up(word, negative(logic, b), fill));
   }
 
+  /// `a` in the place that `b` gives, and zeros in the others.
+  [[nodiscard]] Bits spread() const {
+    Bits result(width);
+    Bits terms(b.size());
+    for (std::size_t place = 0; place * a.size() < width; ++place) {
+      for (std::size_t k = 0; k < b.size(); ++k) {
+        terms[k] = b[k] ^ (((place >> k) & 1U) == 0);
+      }
+      const Bit chosen = logic.all(terms);
+      for (std::size_t k = 0; k < a.size() && (place * a.size()) + k < width; ++k) {
+        result[(place * a.size()) + k] = logic.all({chosen, a[k]});
+      }
+    }
+    return result;
+  }
+
+  /// The address of word `b` in the row that starts at `a`.
+  [[nodiscard]] Bits row_address() const {
+    const Bits size = constant_bits(cell.number("ROW"), std::max<std::size_t>(b.size(), 32));
+    const Bit inside = logic.apply(GateKind::lt, {resized(b, size.size(), is_signed()), size})[0];
+    const Bit lost = logic.unknown(
+        cell.source, "an inner index out of range, which Yosys's own front end misreads",
+        UnknownKind::unmodelled);
+    return logic.mux(inside, Bits(width, lost), arithmetic(GateKind::add));
+  }
+
   [[nodiscard]] Bits power() const {
     const Bits base = resized(a, width, a_signed());
     const Bits one = constant_bits(1, width);
@@ -232,6 +249,9 @@ const std::map<std::string_view, Operator>& operator_table() {
       {"$sshr",
        [](Operation& op) { return op.window(op.a, op.b, op.a_signed() ? op.a.back() : low); }},
       {"$shift", [](Operation& op) { return op.shift_either_way(op.extended(), low); }},
+      {"$bmux", [](Operation& op) { return op.logic.choose(op.b, op.a, op.cell["Y"].size()); }},
+      {"$demux", [](Operation& op) { return op.spread(); }},
+      {"$row_address", [](Operation& op) { return op.row_address(); }},
       {"$shiftx",
        [](Operation& op) {
          return op.shift_either_way(op.a, op.unknown("the x of an index out of range"));

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <sstream>
 #include <thread>
 
 #include "relucc/core/error.hpp"
@@ -50,6 +51,9 @@ pid_t start_program(Invocation invocation) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, invocation.log.c_str(),
                                    O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  if (!invocation.folder.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, invocation.folder.c_str());
+  }
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   pid_t child = 0;
   Leftovers leftovers;
@@ -97,18 +101,26 @@ TemporaryFolder::~TemporaryFolder() {
   Leftovers().forget(path_);
 }
 
-std::optional<std::filesystem::path> find_program(std::string_view name) {
+std::vector<std::filesystem::path> program_folders() {
   const char* variable = std::getenv("PATH");
-  const std::string_view folders = variable == nullptr ? "/usr/local/bin:/usr/bin" : variable;
-  for (std::size_t at = 0; at < folders.size();) {
-    const std::size_t end = std::min(folders.find(':', at), folders.size());
-    std::filesystem::path path = std::filesystem::path(folders.substr(at, end - at)) / name;
+  std::istringstream list(variable == nullptr ? "/usr/local/bin:/usr/bin" : variable);
+  std::vector<std::filesystem::path> folders;
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (!folder.empty()) {
+      folders.emplace_back(folder);
+    }
+  }
+  return folders;
+}
+
+std::optional<std::filesystem::path> find_program(std::string_view name) {
+  const bool is_path = name.find('/') != std::string_view::npos;
+  for (const auto& folder : is_path ? std::vector<std::filesystem::path>(1) : program_folders()) {
     std::error_code ignored;
-    if (end > at && std::filesystem::is_regular_file(path, ignored) &&
-        access(path.c_str(), X_OK) == 0) {
+    std::filesystem::path path = std::filesystem::absolute(folder / name, ignored);
+    if (std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0) {
       return path;
     }
-    at = end + 1;
   }
   return std::nullopt;
 }

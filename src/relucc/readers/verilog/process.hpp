@@ -26,7 +26,9 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-/// The first executable file of that name in the folders of PATH.
+/// The folders of PATH.
+[[nodiscard]] std::vector<std::filesystem::path> program_folders();
+/// The full path of the first executable file of that name in them, or of the one at that path.
 [[nodiscard]] std::optional<std::filesystem::path> find_program(std::string_view name);
 
 struct Invocation {
@@ -37,6 +39,8 @@ struct Invocation {
   /// Receives standard output and standard error.
   std::filesystem::path log;
   std::chrono::seconds time_limit{600};
+  /// Where it runs; empty for the current folder.
+  std::filesystem::path folder = {};
 };
 
 /// Whether the program exited with status 0. Reports progress while it waits, and stops the program

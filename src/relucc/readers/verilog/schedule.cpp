@@ -14,15 +14,16 @@ namespace {
 
 Role role_of(const DesignCell& cell) {
   static const std::map<std::string_view, Role> roles{
-      {"$buf", Role::copy},        {"$pos", Role::copy},          {"$not", Role::invert},
-      {"$and", Role::bitwise},     {"$or", Role::bitwise},        {"$xor", Role::bitwise},
-      {"$xnor", Role::bitwise},    {"$mux", Role::mux},           {"$bwmux", Role::mux},
-      {"$pmux", Role::select},     {"$dlatch", Role::latch},      {"$dff", Role::flip_flop},
-      {"$adff", Role::flip_flop},  {"$aldff", Role::flip_flop},   {"$dffsr", Role::flip_flop},
-      {"$add", Role::modular},     {"$sub", Role::modular},       {"$mul", Role::modular},
-      {"$neg", Role::modular},     {"$memrd", Role::memory_read}, {"$memrd_v2", Role::memory_read},
-      {"$shl", Role::fixed_shift}, {"$sshl", Role::fixed_shift},  {"$shr", Role::fixed_shift},
-      {"$sshr", Role::fixed_shift}};
+      {"$buf", Role::copy},         {"$pos", Role::copy},          {"$not", Role::invert},
+      {"$and", Role::bitwise},      {"$or", Role::bitwise},        {"$xor", Role::bitwise},
+      {"$xnor", Role::bitwise},     {"$mux", Role::mux},           {"$bwmux", Role::mux},
+      {"$pmux", Role::select},      {"$dlatch", Role::latch},      {"$dff", Role::flip_flop},
+      {"$adff", Role::flip_flop},   {"$aldff", Role::flip_flop},   {"$dffsr", Role::flip_flop},
+      {"$add", Role::modular},      {"$sub", Role::modular},       {"$mul", Role::modular},
+      {"$neg", Role::modular},      {"$memrd", Role::memory_read}, {"$memrd_v2", Role::memory_read},
+      {"$shl", Role::fixed_shift},  {"$sshl", Role::fixed_shift},  {"$shr", Role::fixed_shift},
+      {"$sshr", Role::fixed_shift}, {"$adlatch", Role::latch},     {"$dffe", Role::flip_flop},
+      {"$aldffe", Role::flip_flop}};
   const auto found = roles.find(cell.type);
   if (found == roles.end()) {
     return is_operator(cell.type) ? Role::word : Role::other;
@@ -49,6 +50,8 @@ class Scheduler {
       append_nets(outputs, port->nets());
     }
     marks_.assign(design_.net_count, Mark::unseen);
+    sort_from(controls_);
+    schedule_.control_nets = schedule_.order.size();
     sort_from(outputs);
     schedule_.output_nets = schedule_.order.size();
     sort_from(next_state_);
@@ -83,20 +86,10 @@ class Scheduler {
   }
 
   void find_drivers() {
-    schedule_.drivers.resize(design_.net_count);
+    schedule_.drivers = design_.drivers();
     schedule_.widths.resize(design_.cells.size());
-    contested_.resize(design_.net_count);
-    for (std::uint32_t id = 0; id < design_.cells.size(); ++id) {
-      const DesignCell& cell = design_.cells[id];
+    for (const DesignCell& cell : design_.cells) {
       schedule_.roles.push_back(role_of(cell));
-      const std::span<const Net> results = result_nets(cell);
-      for (std::uint32_t bit = 0; bit < results.size(); ++bit) {
-        if (const Net net = results[bit]; net >= first_wire_net) {
-          contested_[net] = schedule_.drivers[net].cell != Schedule::no_cell ||
-                            design_.wire_of(net).direction == Direction::input;
-          schedule_.drivers[net] = {id, bit};
-        }
-      }
       if (cell.type.starts_with("$meminit")) {
         ports_[cell.memory].initializers.push_back(&cell);
       } else if (cell.type.starts_with("$memwr")) {
@@ -107,7 +100,7 @@ class Scheduler {
 
   /// The nets that a driven net reads within a step.
   [[nodiscard]] Nets reads(Net net) const {
-    const auto [id, bit] = schedule_.drivers[net];
+    const auto [id, bit, is_contested] = schedule_.drivers[net];
     const DesignCell& cell = design_.cells[id];
     Nets nets;
     switch (schedule_.roles[id]) {
@@ -126,14 +119,9 @@ class Scheduler {
         nets.push_back(cell.bit("A", bit));
         return nets;
       case Role::latch:
-        return {cell.bit("EN", 0), cell.bit("D", bit)};
+        return {cell.bit("EN", 0), cell.bit("D", bit), cell.bit("ARST", 0)};
       case Role::flip_flop:
-        nets = {cell.bit("ARST", 0), cell.bit("ALOAD", 0), cell.bit("SET", bit),
-                cell.bit("CLR", bit)};
-        if (root_net(design_, schedule_, cell.bit("AD", bit)) != net) {
-          nets.push_back(cell.bit("AD", bit));
-        }
-        return nets;
+        return {};
       case Role::modular:
         for (std::size_t k = 0; k < schedule_.widths[id]; ++k) {
           append_nets(nets, std::array{operand_net(cell, "A", k), operand_net(cell, "B", k)});
@@ -167,8 +155,8 @@ class Scheduler {
     bool rising = cell.flag("CLK_POLARITY");
     Net net = root_net(design_, schedule_, cell.bit("CLK", 0));
     for (std::size_t hops = 0; hops < design_.cells.size(); ++hops) {
-      const auto [id, bit] = schedule_.drivers[net];
-      if (id == Schedule::no_cell || design_.cells[id]["A"].size() != 1 || bit != 0 ||
+      const auto [id, bit, is_contested] = schedule_.drivers[net];
+      if (id == Driver::none || design_.cells[id]["A"].size() != 1 || bit != 0 ||
           (design_.cells[id].type != "$not" && design_.cells[id].type != "$logic_not")) {
         break;
       }
@@ -181,16 +169,69 @@ class Scheduler {
                                        "so the design has no one step to unroll; use an enable",
                                        design_.describe(cell.bit("CLK", 0))));
     }
-    if (schedule_.clock && (net != schedule_.clock || rising != rising_)) {
+    if (schedule_.clock && (net != schedule_.clock || rising != schedule_.steps_on_rising_edge)) {
       fail_at(cell.source,
               fmt::format("this steps on the {} edge of {}, but other state on the {} edge of {}, "
                           "so the design has no one step to unroll",
                           rising ? "rising" : "falling", design_.describe(net),
-                          rising_ ? "rising" : "falling", design_.describe(*schedule_.clock)));
+                          schedule_.steps_on_rising_edge ? "rising" : "falling",
+                          design_.describe(*schedule_.clock)));
     }
     schedule_.clock = net;
     schedule_.state_source = schedule_.state_source.value_or(cell.source);
-    rising_ = rising;
+    schedule_.steps_on_rising_edge = rising;
+  }
+
+  std::uint32_t trigger(Net net, bool is_active_high) {
+    const Net root = root_net(design_, schedule_, net);
+    const auto [at, added] = trigger_numbers_.try_emplace(
+        {root, is_active_high}, static_cast<std::uint32_t>(schedule_.triggers.size()));
+    if (added) {
+      schedule_.triggers.push_back({root, is_active_high});
+    }
+    return at->second;
+  }
+
+  /// Yosys gives a register with several asynchronous branches a chain of multiplexers for its SET,
+  /// with a branch's signal selecting in each.
+  std::vector<std::uint32_t> branch_triggers(const DesignCell& cell, std::size_t bit) {
+    std::vector<std::uint32_t> found;
+    for (Net net = cell.bit("SET", bit); found.size() < design_.cells.size();) {
+      const Driver& driver = schedule_.drivers[root_net(design_, schedule_, net)];
+      if (driver.cell == Driver::none || design_.cells[driver.cell].type != "$mux" ||
+          design_.cells[driver.cell].id.find("$proc_dff") == std::string_view::npos) {
+        break;
+      }
+      const DesignCell& mux = design_.cells[driver.cell];
+      found.push_back(trigger(mux.bit("S", 0), true));
+      net = mux.bit("A", driver.bit);
+    }
+    return found.empty() ? std::vector{trigger(cell.bit("SET", bit), cell.flag("SET_POLARITY")),
+                                       trigger(cell.bit("CLR", bit), cell.flag("CLR_POLARITY"))}
+                         : found;
+  }
+
+  void use_register(Net net, const DesignCell& cell, std::size_t bit) {
+    use_clock(cell);
+    schedule_.registers.push_back(net);
+    append_nets(next_state_, std::array{cell.bit("D", bit), cell.bit("EN", 0)});
+    if (!cell["ARST"].empty()) {
+      schedule_.asynchronous.push_back(
+          {net, {trigger(cell.bit("ARST", 0), cell.flag("ARST_POLARITY"))}, true});
+    } else if (!cell["ALOAD"].empty()) {
+      schedule_.asynchronous.push_back(
+          {net,
+           {trigger(cell.bit("ALOAD", 0), cell.flag("ALOAD_POLARITY"))},
+           root_net(design_, schedule_, cell.bit("AD", bit)) < first_wire_net});
+    } else if (!cell["SET"].empty()) {
+      schedule_.asynchronous.push_back({net, branch_triggers(cell, bit)});
+    }
+    for (const std::string_view control : {"ARST", "ALOAD", "AD", "SET", "CLR"}) {
+      if (!cell[control].empty()) {
+        controls_.push_back(cell.bit(control, bit));
+        next_state_.push_back(controls_.back());
+      }
+    }
   }
 
   void use_memory(const DesignCell& cell) {
@@ -216,19 +257,17 @@ class Scheduler {
 
   /// Notes what a newly needed net calls for. Returns whether its cell must read more.
   bool need(Net net) {
-    if (contested_[net]) {
+    const auto [id, bit, is_contested] = schedule_.drivers[net];
+    if (is_contested) {
       fail(net, fmt::format("{} has more than one driver", design_.describe(net)));
     }
-    const auto [id, bit] = schedule_.drivers[net];
-    if (id == Schedule::no_cell) {
+    if (id == Driver::none) {
       return false;
     }
     const DesignCell& cell = design_.cells[id];
     const Role role = schedule_.roles[id];
     if (role == Role::flip_flop) {
-      use_clock(cell);
-      schedule_.registers.push_back(net);
-      next_state_.push_back(cell.bit("D", bit));
+      use_register(net, cell, bit);
     } else if (role == Role::memory_read) {
       use_memory(cell);
     }
@@ -262,8 +301,8 @@ class Scheduler {
   /// The net under which a net's cell is listed.
   [[nodiscard]] Net listed(Net net) const {
     const std::uint32_t id = schedule_.drivers[net].cell;
-    return id != Schedule::no_cell && schedule_.roles[id] >= Role::modular
-               ? result_nets(design_.cells[id])[schedule_.widths[id] - 1]
+    return id != Driver::none && schedule_.roles[id] >= Role::modular
+               ? design_.cells[id].result()[schedule_.widths[id] - 1]
                : net;
   }
 
@@ -285,34 +324,29 @@ class Scheduler {
       }
       const Net net = listed(visit.reads[visit.next++]);
       if (marks_[net] == Mark::on_path) {
-        const auto named = std::find_if(
-            std::ranges::find(path, net, &Visit::net), path.end(),
-            [&](const Visit& one) { return design_.wire_of(one.net).id.starts_with('\\'); });
+        const auto named =
+            std::find_if(std::ranges::find(path, net, &Visit::net), path.end(),
+                         [&](const Visit& one) { return design_.wire_of(one.net).is_named(); });
         const Net shown = named == path.end() ? net : named->net;
         fail(shown, fmt::format("a combinational cycle runs through {}", design_.describe(shown)));
       }
       if (net >= first_wire_net && marks_[net] == Mark::unseen) {
         marks_[net] = Mark::on_path;
-        path.push_back(
-            {net, schedule_.drivers[net].cell == Schedule::no_cell ? Nets() : reads(net)});
+        path.push_back({net, schedule_.drivers[net].cell == Driver::none ? Nets() : reads(net)});
       }
     }
   }
 
   const Design& design_;
   Schedule schedule_;
-  std::vector<bool> contested_;  // by net
   std::map<std::string_view, Schedule::MemoryPorts> ports_;
   Nets next_state_;
-  bool rising_ = true;
+  Nets controls_;
+  std::map<std::pair<Net, bool>, std::uint32_t> trigger_numbers_;
   std::vector<Mark> marks_;
 };
 
 }  // namespace
-
-std::span<const Net> result_nets(const DesignCell& cell) {
-  return cell[cell.type.starts_with("$memrd") ? "DATA" : cell["Q"].empty() ? "Y" : "Q"];
-}
 
 Net operand_net(const DesignCell& cell, std::string_view port, std::size_t bit) {
   const std::span<const Net> nets = cell[port];
@@ -334,8 +368,8 @@ Net shifted_net(const DesignCell& cell, std::size_t bit) {
 
 Net root_net(const Design& design, const Schedule& schedule, Net net) {
   for (std::size_t hops = 0; hops < design.net_count; ++hops) {
-    const auto [id, bit] = schedule.drivers[net];
-    if (id == Schedule::no_cell || schedule.roles[id] != Role::copy) {
+    const auto [id, bit, is_contested] = schedule.drivers[net];
+    if (id == Driver::none || schedule.roles[id] != Role::copy) {
       break;
     }
     net = operand_net(design.cells[id], "A", bit);

@@ -31,10 +31,17 @@ enum class Role : std::uint8_t {
 
 /// What the outputs depend on, and in which order a step works it out.
 struct Schedule {
-  static constexpr std::uint32_t no_cell = UINT32_MAX;
-  struct Driver {
-    std::uint32_t cell = no_cell;
-    std::uint32_t bit = 0;
+  /// A signal besides the clock on whose edge some registers load.
+  struct Trigger {
+    Net net = net_zero;
+    bool is_active_high = true;
+  };
+  /// A bit of a register that has such signals.
+  struct AsynchronousBit {
+    Net net = net_zero;
+    std::vector<std::uint32_t> triggers;
+    /// Whether it has one, which loads a constant.
+    bool is_plain_reset = false;
   };
   struct MemoryPorts {
     /// Both by rising priority.
@@ -45,15 +52,20 @@ struct Schedule {
   std::vector<const DesignWire*> inputs;  // without the clock
   std::vector<const DesignWire*> outputs;
   std::optional<Net> clock;
+  bool steps_on_rising_edge = true;
   std::vector<Driver> drivers;  // by net
   std::vector<Role> roles;      // by cell
   /// By cell: how many low bits of a modular or word cell's result are needed.
   std::vector<std::uint32_t> widths;
-  /// Each net after those that it reads. The first `output_nets` suffice for the outputs, and the
-  /// rest give the next state. A cell that is worked out whole is listed by one of its nets.
+  /// Each net after those that it reads. The first `control_nets` suffice for the asynchronous
+  /// controls, the first `output_nets` for the outputs too, and the rest give the next state. A
+  /// cell that is worked out whole is listed by one of its nets.
   Nets order;
+  std::size_t control_nets = 0;
   std::size_t output_nets = 0;
   Nets registers;
+  std::vector<Trigger> triggers;
+  std::vector<AsynchronousBit> asynchronous;
   std::map<std::string_view, MemoryPorts> memories;
   /// Where the first register or written memory is; empty if the design has no state.
   std::optional<std::string_view> state_source;
@@ -62,8 +74,6 @@ struct Schedule {
 /// Throws InputError for cycles, double drivers, unsupported cells and clocking.
 [[nodiscard]] Schedule make_schedule(const Design& design);
 
-/// The port of a cell that carries its result.
-[[nodiscard]] std::span<const Net> result_nets(const DesignCell& cell);
 /// Bit `bit` of operand "A" or "B", extended as the cell says.
 [[nodiscard]] Net operand_net(const DesignCell& cell, std::string_view port, std::size_t bit);
 /// The net that a shift by a constant moves to `bit`.

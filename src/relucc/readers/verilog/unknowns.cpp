@@ -1,333 +1,266 @@
 // Most x values in a design can never be seen: the default of a full case, or a temporary outside
-// its branch. So each bit gets a second rail that says "unknown", and a SAT solver decides whether
-// an output's can be set.
+// its branch. Random runs find most of those that can. Rails that no run sets are then guessed to
+// be always clear, and induction proves what it can of that. Only the rest is unrolled for the
+// solver.
 
 #include "relucc/readers/verilog/unknowns.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
-#include <cadical.hpp>
-#include <numeric>
+#include <random>
 
-#include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
-#include "relucc/readers/verilog/design.hpp"
 
 namespace relucc::verilog {
 namespace {
 
-/// An and-inverter graph that hands the solver only the cones of what is asked about.
-class LazyFormula {
+using Lanes = RailSimulator::Lanes;
+/// For each step, the values of the machine's inputs.
+using Stimulus = std::vector<std::vector<Lanes>>;
+
+Lanes in_every_lane(bool value) { return value ? RailSimulator::every_lane : 0; }
+
+std::pair<std::uint32_t, bool> rank_of(Bit bit) { return {bit.signal(), bit.negated()}; }
+
+/// A copy of the machine's step within a larger formula.
+struct Frame {
+  Bits bits;  // by node
+  /// Whether some guess fails here, if all before it hold.
+  Bit breaks_a_guess = low;
+
+  [[nodiscard]] Bit operator[](Bit bit) const { return bits[bit.signal()] ^ bit.negated(); }
+  [[nodiscard]] Bits operator[](Bits word) const {
+    std::ranges::transform(word, word.begin(), [&](Bit bit) { return (*this)[bit]; });
+    return word;
+  }
+};
+
+class UnknownSearch {
  public:
-  LazyFormula() { solver_.set("quiet", 1); }
-
-  Bit variable() { return add(low, low); }
-  Bit both(Bit a, Bit b) {
-    if (a == low || b == low || a == (b ^ true)) {
-      return low;
-    }
-    return a == high || a == b ? b : b == high ? a : add(a, b);
-  }
-  Bit either(Bit a, Bit b) { return both(a ^ true, b ^ true) ^ true; }
-  Bit choose(Bit s, Bit a, Bit b) { return a == b ? a : either(both(s ^ true, a), both(s, b)); }
-  Bit differ(Bit a, Bit b) { return choose(a, b, b ^ true); }
-
-  /// a + b or a - b, with the carry on top; a difference has it set where a >= b.
-  Bits sum(const Bits& a, const Bits& b, bool subtract) {
-    Bits result;
-    Bit carry = Bit::constant(subtract);
-    for (std::size_t k = 0; k < a.size(); ++k) {
-      const Bit half = differ(a[k], b[k] ^ subtract);
-      result.push_back(differ(half, carry));
-      carry = choose(half, a[k], carry);
-    }
-    result.push_back(carry);
-    return result;
+  UnknownSearch(const RailMachine& machine, const std::vector<bool>& counted,
+                const FixedInputs& fixed)
+      : machine_(machine), counted_(counted), fixed_(fixed), guesses_(machine.unknown_rails) {
+    std::ranges::sort(guesses_, {}, rank_of);
+    guesses_.erase(std::unique(guesses_.begin(), guesses_.end()), guesses_.end());
+    std::erase_if(guesses_, is_constant);
   }
 
-  /// Empty if the solver gives up.
-  std::optional<bool> can_all_hold(const Bits& bits) {
-    constexpr int rounds = 100;
-    for (const Bit bit : bits) {
-      encode(bit);
+  UnknownVerdict run() && {
+    constexpr std::size_t affordable_nodes = 100'000'000;
+    const std::size_t runs = affordable_nodes / (machine_.formula.size() * fixed_.size());
+    for (std::size_t turn = 0; turn < std::clamp<std::size_t>(runs, 1, 16); ++turn) {
+      if (const Stimulus stimulus = random_stimulus(); shown(stimulus, counted_.size())) {
+        return explained(stimulus);
+      }
     }
-    for (int round = 0; round < rounds; ++round) {
-      report_progress("checking for x values", 0, 0);
-      for (const Bit bit : bits) {
-        solver_.assume(number(bit));
+    if (fixed_.size() <= 2 || !prove_guesses()) {
+      guesses_.clear();
+    }
+    return unroll();
+  }
+
+ private:
+  /// Half of the lanes change their inputs seldom, as a reset or an enable does.
+  Stimulus random_stimulus() {
+    Stimulus stimulus;
+    std::vector<Lanes> inputs(machine_.inputs.size());
+    for (const auto& fixed : fixed_) {
+      for (std::size_t k = 0; k < inputs.size(); ++k) {
+        const Lanes seldom = random_() & random_() & random_() & random_() & random_();
+        inputs[k] ^= stimulus.empty() ? random_() : seldom | (random_() << 32U);
+        inputs[k] = k < fixed.size() && fixed[k] ? in_every_lane(*fixed[k]) : inputs[k];
       }
-      solver_.limit("conflicts", 5000);
-      if (const int answer = solver_.solve(); answer != 0) {
-        return answer == 10;
+      stimulus.push_back(inputs);
+    }
+    return stimulus;
+  }
+
+  /// Only the first `switches` of the unknown bits count.
+  [[nodiscard]] RailSimulator simulator_with(std::size_t switches) const {
+    RailSimulator simulator(machine_);
+    for (std::size_t k = 0; k < switches; ++k) {
+      simulator.set(machine_.switches[k], in_every_lane(counted_[k]));
+    }
+    return simulator;
+  }
+
+  /// The first unknown output of a run. Drops the guesses that the run refutes.
+  std::optional<UnknownVerdict> shown(const Stimulus& stimulus, std::size_t switches) {
+    RailSimulator simulator = simulator_with(switches);
+    for (std::size_t step = 0; step < stimulus.size(); ++step) {
+      report_turn("checking for x values", step, 0);
+      for (std::size_t k = 0; k < machine_.inputs.size(); ++k) {
+        simulator.set(machine_.inputs[k], stimulus[step][k]);
       }
+      simulator.evaluate();
+      const auto is_set = [&](Bit bit) { return simulator[bit] != 0; };
+      if (const auto output = std::ranges::find_if(machine_.outputs, is_set);
+          output != machine_.outputs.end()) {
+        return UnknownVerdict{UnknownVerdict::Kind::shows, step,
+                              static_cast<std::size_t>(output - machine_.outputs.begin())};
+      }
+      std::erase_if(guesses_, is_set);
+      simulator.advance();
     }
     return std::nullopt;
   }
 
- private:
-  Bit add(Bit a, Bit b) {
-    report_turn("checking for x values", nodes_.size(), 0);
-    if (nodes_.size() > limits::gates) {
-      throw InputError("the design is too large to be checked for x values");
-    }
-    nodes_.push_back({a, b});
-    return Bit::of(nodes_.size() - 1);
-  }
-
-  int number(Bit bit) {
-    numbers_.resize(nodes_.size());
-    int& found = numbers_[bit.signal()];
-    if (found == 0) {
-      found = ++variables_;
-      waiting_.push_back(bit.signal());
-    }
-    return bit.negated() ? -found : found;
-  }
-
-  void clause(std::initializer_list<Bit> bits) {
-    for (const Bit bit : bits) {
-      solver_.add(number(bit));
-    }
-    solver_.add(0);
-  }
-
-  void encode(Bit root) {
-    for (number(root); !waiting_.empty();) {
-      const Bit node = Bit::of(waiting_.back());
-      waiting_.pop_back();
-      const auto [a, b] = nodes_[node.signal()];
-      if (node == low) {
-        clause({high});
-      } else if (a != low) {
-        clause({node ^ true, a});
-        clause({node ^ true, b});
-        clause({node, a ^ true, b ^ true});
-      }
-    }
-  }
-
-  std::vector<std::array<Bit, 2>> nodes_{{low, low}};  // a variable has constant operands
-  std::vector<int> numbers_;
-  std::vector<std::uint32_t> waiting_;
-  int variables_ = 0;
-  CaDiCaL::Solver solver_;
-};
-
-struct Rails {
-  Bits value;  // means nothing where `unknown` is set
-  Bits unknown;
-};
-
-class UnknownChecker {
- public:
-  UnknownChecker(const Circuit& circuit, std::span<const Unknown> unknowns)
-      : circuit_(circuit), unknowns_(unknowns) {
-    rails_.reserve(circuit.size());
-    for (std::size_t k = 0; k < circuit.size(); ++k) {
-      if (switches_.size() < unknowns.size() && unknowns[switches_.size()].wire == wire_at(k)) {
-        rails_.push_back({{low}, {switches_.emplace_back(formula_.variable())}});
-      } else {
-        rails_.push_back(evaluate(circuit.gate(wire_at(k))));
-      }
-    }
-  }
-
-  void check(bool has_state) {
-    constexpr std::string_view from_zero = ", and registers with no initial value start at 0";
-    for (std::size_t k = 0; k < circuit_.outputs().size(); ++k) {
-      const Bit seen = any_of(rails_[index(circuit_.output_wires()[k])].unknown);
-      const std::optional<bool> possible = seen == low ? false : formula_.can_all_hold({seen});
-      const std::string output = in_quotes(circuit_.outputs()[k].name);
-      if (!possible) {
-        throw InputError(
-            fmt::format("the solver could not rule out that an x, z or undriven value "
-                        "reaches output {}; give every case a value",
-                        output));
-      }
-      if (*possible) {
-        const Unknown& origin = culprit(seen);
-        fail_at(origin.source, fmt::format("output {} can depend on {}; a network needs 0 or 1 on "
-                                           "every input{}",
-                                           output, origin.cause, has_state ? from_zero : ""));
-      }
-    }
-  }
-
- private:
-  /// The unknown bit that ends the shortest prefix of them that still shows in `seen`.
-  const Unknown& culprit(Bit seen) {
+  /// Blames the unknown bit that ends the shortest prefix of them that still shows.
+  UnknownVerdict explained(const Stimulus& stimulus) {
     std::size_t too_few = 0;
-    std::size_t enough = switches_.size();
+    std::size_t enough = counted_.size();
     while (enough - too_few > 1) {
       const std::size_t middle = (too_few + enough) / 2;
-      Bits asked{seen};
-      for (std::size_t k = middle; k < switches_.size(); ++k) {
-        asked.push_back(switches_[k] ^ true);
+      (shown(stimulus, middle) ? enough : too_few) = middle;
+    }
+    UnknownVerdict verdict = shown(stimulus, enough).value();
+    verdict.culprit = enough - 1;
+    return verdict;
+  }
+
+  /// Each guess is taken as true by the nodes after it, so that most rails fold to constants.
+  Frame copy_step(Formula& formula, const Bits& state,
+                  const std::vector<std::optional<bool>>& fixed) const {
+    Frame frame{Bits(machine_.formula.size(), low)};
+    for (std::size_t k = 0; k < machine_.inputs.size(); ++k) {
+      frame.bits[machine_.inputs[k].signal()] =
+          k < fixed.size() && fixed[k] ? Bit::constant(*fixed[k]) : formula.variable();
+    }
+    for (std::size_t k = 0; k < counted_.size(); ++k) {
+      frame.bits[machine_.switches[k].signal()] = Bit::constant(counted_[k]);
+    }
+    for (std::size_t k = 0; k < state.size(); ++k) {
+      frame.bits[machine_.state[k].signal()] = state[k];
+    }
+    auto guess = guesses_.begin();
+    for (std::size_t node = 1; node < frame.bits.size(); ++node) {
+      if (const auto [a, b] = machine_.formula.operands(node); a != low) {
+        frame.bits[node] = formula.both(frame[a], frame[b]);
       }
-      (formula_.can_all_hold(asked).value_or(false) ? enough : too_few) = middle;
-    }
-    return unknowns_[enough - 1];
-  }
-
-  Bit any_of(const Bits& bits) {
-    Bit result = low;
-    for (const Bit bit : bits) {
-      result = formula_.either(result, bit);
-    }
-    return result;
-  }
-
-  /// An OR is known where one operand is a known 1; an AND is the same with everything negated.
-  Rails junction(const Rails& all, bool negated) {
-    Bit decided = low;
-    for (std::size_t k = 0; k < all.value.size(); ++k) {
-      decided =
-          formula_.either(decided, formula_.both(all.value[k] ^ negated, all.unknown[k] ^ true));
-    }
-    return {{decided ^ negated}, {formula_.both(decided ^ true, any_of(all.unknown))}};
-  }
-
-  Rails mux(const Rails& all) {
-    const Bits& v = all.value;
-    const Bits& u = all.unknown;
-    const Bit clash = u[0] == low ? low : any_of({u[1], u[2], formula_.differ(v[1], v[2])});
-    return {{formula_.choose(v[0], v[1], v[2])},
-            {formula_.choose(u[0], formula_.choose(v[0], u[1], u[2]), clash)}};
-  }
-
-  Bits product(const Bits& a, const Bits& b) {
-    Bits total(a.size(), low);
-    for (std::size_t k = 0; k < b.size(); ++k) {
-      Bits row(a.size(), low);
-      for (std::size_t j = k; j < a.size(); ++j) {
-        row[j] = formula_.both(a[j - k], b[k]);
-      }
-      total = resized(formula_.sum(total, row, false), a.size());
-    }
-    return total;
-  }
-
-  Bits division(const Bits& a, const Bits& b, bool wants_quotient) {
-    Bits quotient(a.size());
-    Bits rest(a.size(), low);
-    for (std::size_t k = a.size(); k-- > 0;) {
-      rest.insert(rest.begin(), a[k]);
-      const Bits less = formula_.sum(rest, resized(b, rest.size()), true);
-      quotient[k] = less.back();
-      rest.pop_back();
-      for (std::size_t j = 0; j < rest.size(); ++j) {
-        rest[j] = formula_.choose(quotient[k], rest[j], less[j]);
+      for (; guess != guesses_.end() && guess->signal() == node; ++guess) {
+        frame.breaks_a_guess = formula.either(frame.breaks_a_guess, frame[*guess]);
+        frame.bits[node] = Bit::constant(guess->negated());
       }
     }
-    return wants_quotient ? quotient : rest;
+    return frame;
   }
 
-  Bits table(const Gate& gate, const Bits& index) {
-    Bits hits{high};
-    for (const Bit bit : index) {
-      const std::size_t half = hits.size();
-      for (std::size_t k = 0; k < half; ++k) {
-        hits.push_back(formula_.both(hits[k], bit));
-        hits[k] = formula_.both(hits[k], bit ^ true);
+  /// Replays the solver's frames, with random values where it chose none, and drops the guesses
+  /// that fail in the last while all hold before it.
+  void drop_broken_guesses(FormulaSolver& solver, const Bits& state,
+                           const std::vector<Frame>& frames) {
+    RailSimulator simulator = simulator_with(counted_.size());
+    const auto assign = [&](const Bits& variables, const Bits& bits) {
+      for (std::size_t k = 0; k < bits.size(); ++k) {
+        const std::optional<bool> value = solver.value(bits[k]);
+        simulator.set(variables[k], value ? in_every_lane(*value) : random_());
+      }
+    };
+    assign(machine_.state, state);
+    Lanes valid = RailSimulator::every_lane;
+    for (const Frame& frame : frames) {
+      assign(machine_.inputs, frame[machine_.inputs]);
+      simulator.evaluate();
+      if (&frame != &frames.back()) {
+        std::ranges::for_each(guesses_, [&](Bit guess) { valid &= ~simulator[guess]; });
+        simulator.advance();
       }
     }
-    Bits result(gate.type.columns(), low);
-    for (std::size_t k = 0; k < gate.parameters.size(); ++k) {
-      Bit& bit = result[k % result.size()];
-      bit = gate.parameters[k] == 0 ? bit : formula_.either(bit, hits[k / result.size()]);
+    std::erase_if(guesses_, [&](Bit guess) { return (simulator[guess] & valid) != 0; });
+  }
+
+  /// Whether the guesses hold in the first step, or pass from any step to the next. Drops some if
+  /// they do not. Empty if the solver gives up.
+  std::optional<bool> guesses_hold(bool is_first_step) {
+    Formula formula;
+    FormulaSolver solver(formula);
+    Bits state = machine_.initial;
+    std::vector<Frame> frames;
+    if (is_first_step) {
+      frames.push_back(copy_step(formula, state, fixed_[0]));
+    } else {
+      std::vector<std::optional<bool>> always = fixed_[0];
+      for (const auto& fixed : fixed_) {
+        std::ranges::transform(always, fixed, always.begin(),
+                               [](auto a, auto b) { return a == b ? a : std::nullopt; });
+      }
+      std::ranges::generate(state, [&] { return formula.variable(); });
+      frames.push_back(copy_step(formula, state, always));
+      frames.push_back(copy_step(formula, frames[0][machine_.next], always));
+      solver.require(frames[0].breaks_a_guess ^ true);
     }
-    return result;
+    const std::optional<bool> can_break = solver.can_hold(frames.back().breaks_a_guess, 20'000);
+    if (can_break == true) {
+      drop_broken_guesses(solver, state, frames);
+    }
+    return can_break ? std::optional(!*can_break) : std::nullopt;
   }
 
-  Bits free_bits(std::size_t count) {
-    Bits bits(count);
-    std::ranges::generate(bits, [&] { return formula_.variable(); });
-    return bits;
-  }
-
-  /// The value of a gate whose result is unknown as soon as one bit of an operand is.
-  Bits strict_value(const Gate& gate, const Bits& all) {
-    // Wider products are taken to be anything at all, which can only lead to a refusal.
-    constexpr std::size_t widest_product = 64;
-    const auto middle = all.begin() + (std::ssize(all) / 2);
-    Bits a(all.begin(), middle);
-    Bits b(middle, all.end());
-    Bits result;
-    switch (gate.kind) {
-      case GateKind::constant:
-        for (const double column : gate.parameters) {
-          result.push_back(Bit::constant(column != 0));
+  /// Whether the guesses that are left hold in every step.
+  bool prove_guesses() {
+    int tries = 300;
+    for (const bool is_first_step : {true, false}) {
+      for (std::optional<bool> hold = false; hold != true; hold = guesses_hold(is_first_step)) {
+        if (!hold || --tries == 0) {
+          return false;
         }
-        return result;
-      case GateKind::bit_not:
-        return {all[0] ^ true};
-      case GateKind::bit_xor:
-        return {std::accumulate(all.begin(), all.end(), low,
-                                [&](Bit x, Bit y) { return formula_.differ(x, y); })};
-      case GateKind::eq:
-        std::ranges::transform(a, b, a.begin(),
-                               [&](Bit x, Bit y) { return formula_.differ(x, y); });
-        return {any_of(a) ^ true};
-      case GateKind::signed_lt:
-        std::swap(a.back(), b.back());
-        [[fallthrough]];
-      case GateKind::lt:
-        return {formula_.sum(a, b, true).back() ^ true};
-      case GateKind::add:
-      case GateKind::sub:
-        return resized(formula_.sum(a, b, gate.kind == GateKind::sub), a.size());
-      case GateKind::mul:
-        return a.size() > widest_product ? free_bits(a.size()) : product(a, b);
-      case GateKind::div:
-      case GateKind::rem:
-        return a.size() > widest_product ? free_bits(a.size())
-                                         : division(a, b, gate.kind == GateKind::div);
-      case GateKind::table:
-        return table(gate, all);
-      default:
-        return free_bits(gate.type.columns());
+      }
     }
+    return true;
   }
 
-  Rails evaluate(const Gate& gate) {
-    if (gate.kind == GateKind::slice) {
-      const Rails& word = rails_[index(gate.operands[0])];
-      const auto bit = static_cast<std::size_t>(gate.parameters[0]);
-      return {{word.value[bit]}, {word.unknown[bit]}};
+  /// The guesses must be proved.
+  UnknownVerdict unroll() {
+    const auto is_clear = [&](Bit rail) {
+      return rail == low || std::ranges::binary_search(guesses_, rank_of(rail), {}, rank_of);
+    };
+    if (std::ranges::all_of(machine_.outputs, is_clear)) {
+      return {};
     }
-    Rails all;
-    for (const Wire operand : gate.operands) {
-      const Rails& part = rails_[index(operand)];
-      all.value.insert(all.value.end(), part.value.begin(), part.value.end());
-      all.unknown.insert(all.unknown.end(), part.unknown.begin(), part.unknown.end());
+    Formula formula;
+    FormulaSolver solver(formula);
+    std::vector<Bits> inputs;
+    Bits state = machine_.initial;
+    for (std::size_t step = 0; step < fixed_.size(); ++step) {
+      const Frame frame = copy_step(formula, state, fixed_[step]);
+      inputs.push_back(frame[machine_.inputs]);
+      Bit seen = low;
+      for (const Bit output : frame[machine_.outputs]) {
+        seen = formula.either(seen, output);
+      }
+      const std::optional<bool> possible = seen == low ? false : solver.can_hold(seen, 500'000);
+      if (!possible) {
+        return {UnknownVerdict::Kind::undecided, step};
+      }
+      if (*possible) {
+        return explained(solved_stimulus(solver, inputs));
+      }
+      solver.require(seen ^ true);
+      state = frame[machine_.next];
     }
-    switch (gate.kind) {
-      case GateKind::concat:
-        return all;
-      case GateKind::bit_and:
-      case GateKind::bit_or:
-        return junction(all, gate.kind == GateKind::bit_and);
-      case GateKind::mux:
-        return mux(all);
-      default:
-        return {strict_value(gate, all.value), Bits(gate.type.columns(), any_of(all.unknown))};
-    }
+    return {};
   }
 
-  const Circuit& circuit_;
-  std::span<const Unknown> unknowns_;
-  LazyFormula formula_;
-  std::vector<Rails> rails_;  // by wire
-  Bits switches_;             // for each unknown bit, whether it counts as one
+  static Stimulus solved_stimulus(FormulaSolver& solver, const std::vector<Bits>& inputs) {
+    Stimulus stimulus;
+    for (const Bits& bits : inputs) {
+      std::ranges::transform(bits, std::back_inserter(stimulus.emplace_back()),
+                             [&](Bit bit) { return in_every_lane(solver.value(bit) == true); });
+    }
+    return stimulus;
+  }
+
+  const RailMachine& machine_;
+  const std::vector<bool>& counted_;
+  const FixedInputs& fixed_;
+  Bits guesses_;  // rails that may always be clear, by node
+  std::mt19937_64 random_;
 };
 
 }  // namespace
 
-void require_known_outputs(const Circuit& circuit, std::span<const Unknown> unknowns,
-                           bool has_state) {
-  UnknownChecker(circuit, unknowns).check(has_state);
+UnknownVerdict find_unknown_output(const RailMachine& machine, const std::vector<bool>& counted,
+                                   const FixedInputs& fixed) {
+  return UnknownSearch(machine, counted, fixed).run();
 }
 
 }  // namespace relucc::verilog

@@ -1,15 +1,30 @@
 #pragma once
 
-#include <span>
+#include <cstddef>
+#include <optional>
+#include <vector>
 
-#include "relucc/circuit/circuit.hpp"
-#include "relucc/readers/verilog/logic.hpp"
+#include "relucc/readers/verilog/rails.hpp"
 
 namespace relucc::verilog {
 
-/// Throws InputError, naming the output and the origin, if on some input an unknown bit reaches an
-/// output under three-valued simulation. `circuit` holds only the gates that Logic makes.
-void require_known_outputs(const Circuit& circuit, std::span<const Unknown> unknowns,
-                           bool has_state);
+/// For each step, a constant for each input column that is fixed.
+using FixedInputs = std::vector<std::vector<std::optional<bool>>>;
+
+struct UnknownVerdict {
+  enum class Kind : std::uint8_t { never_shows, shows, undecided };
+  Kind kind = Kind::never_shows;
+  /// Where it shows, or where the solver gave up.
+  std::size_t step = 0;
+  std::size_t output_column = 0;
+  /// The switch of an unknown bit that shows.
+  std::size_t culprit = 0;
+};
+
+/// Whether, on some inputs and in one of the steps of `fixed`, an output is unknown. `counted` says
+/// by switch which bits are unknown, and the others are 0.
+[[nodiscard]] UnknownVerdict find_unknown_output(const RailMachine& machine,
+                                                 const std::vector<bool>& counted,
+                                                 const FixedInputs& fixed);
 
 }  // namespace relucc::verilog

@@ -1,14 +1,18 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
-
-#include "relucc/circuit/circuit.hpp"
-#include "relucc/readers/verilog/design.hpp"
+#include "relucc/readers/read.hpp"
+#include "relucc/readers/verilog/schedule.hpp"
+#include "relucc/readers/verilog/unknowns.hpp"
 
 namespace relucc::verilog {
 
-/// The circuit of a flat design, unrolled for `steps` if given.
-[[nodiscard]] Circuit unroll(const Design& design, const std::optional<std::size_t>& steps);
+/// What `options.fixed` says of each step's input columns.
+[[nodiscard]] FixedInputs fixed_inputs(const Schedule& schedule, const ReadOptions& options);
+
+/// The circuit of a design, unrolled for `options.steps`. It still has the inputs that
+/// `options.fixed` names, but is right only for those values. Throws InputError if an unknown value
+/// can reach an output.
+[[nodiscard]] Circuit unroll(const Design& design, const Schedule& schedule,
+                             const ReadOptions& options);
 
 }  // namespace relucc::verilog
