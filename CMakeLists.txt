@@ -24,7 +24,8 @@ relucc_add(LIBRARY relucc ${library_sources})
 relucc_embed_page(relucc)
 add_library(relucc::relucc ALIAS relucc)
 target_compile_features(relucc PUBLIC cxx_std_20)
-target_include_directories(relucc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+target_include_directories(relucc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                          $<INSTALL_INTERFACE:include>)
 target_link_libraries(relucc PRIVATE fmt::fmt hwy::hwy Threads::Threads ${CADICAL_LIBRARY})
 

@@ -2,7 +2,7 @@
 // network on bits, the same without planes, what a second thread gains, and the rate of simulating
 // its source bit-parallel.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 # Joins the viewer's HTML, CSS and JavaScript into one page, and gives the library a source file that
 # holds it. This is done while configuring, and again whenever one of those files changes.
 function(relucc_embed_page target)
-  set(folder ${PROJECT_SOURCE_DIR}/src/relucc/export/page)
+  set(folder ${PROJECT_SOURCE_DIR}/src/relucc/explain/page)
   set(scripts elements.js model.js layout.js graph.js overview.js chart.js inspector.js ports.js
               panes.js main.js)
   list(TRANSFORM scripts PREPEND ${folder}/)
@@ -20,7 +20,7 @@ function(relucc_embed_page target)
 
   set(source ${PROJECT_BINARY_DIR}/generated/page.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "relucc/export/page.hpp"
+#include "relucc/explain/page.hpp"
 
 std::string_view relucc::page_template() { return R"relucc(@page@)relucc"; }
 ]])

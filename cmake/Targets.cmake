@@ -19,13 +19,17 @@ function(relucc_add kind name)
     # Clang 19 reports this inside GCC 12's std::stable_sort.
     $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
-  # A unity build compiles a folder at a time, which parses the heavy headers once.
+  # A unity build compiles a top-level folder at a time, which parses the heavy headers once.
+  # Two large subfolders with namespaces of their own stay apart: beside the lean gadgets, a call in
+  # the paper's could find a lean one of the same name.
   # Highway includes a kernel file again for each instruction set, so those stand alone.
   set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
-    get_filename_component(folder ${source} DIRECTORY)
-    get_filename_component(folder "${folder}" NAME)
-    if(folder AND NOT source MATCHES "_simd\\.cpp$")
+    get_filename_component(folder ${source} ABSOLUTE)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(REGEX MATCH "^.*/paper|^.*/verilog|^(src/relucc/)?[^/]+" folder ${folder})
+    get_filename_component(folder ${folder} NAME)
+    if(NOT source MATCHES "_simd\\.cpp$")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
     endif()
   endforeach()

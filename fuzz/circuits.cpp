@@ -2,12 +2,12 @@
 
 #include <string>
 
+#include "relucc/algorithms/machine_text.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/driver/machine_text.hpp"
+#include "relucc/io/lines.hpp"
 #include "relucc/network/file.hpp"
 #include "relucc/readers/formats.hpp"
-#include "relucc/readers/lines.hpp"
 #include "relucc/readers/verilog/unroll.hpp"
 #include "relucc/verify/verify.hpp"
 #include "targets.hpp"

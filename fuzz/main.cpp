@@ -1,6 +1,6 @@
 // One libFuzzer program for all the parsers, of which --target=NAME chooses one.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -11,8 +11,8 @@
 #include <string>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/io/files.hpp"
 #include "targets.hpp"
 
 namespace relucc::fuzz {

@@ -1,24 +1,24 @@
 // The parsers of a network and of its inputs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <string>
 #include <vector>
 
+#include "relucc/algorithms/graph_input.hpp"
 #include "relucc/algorithms/graphs.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/csv.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/driver/graph_input.hpp"
-#include "relucc/driver/stats.hpp"
-#include "relucc/export/key.hpp"
-#include "relucc/export/trace.hpp"
-#include "relucc/export/view.hpp"
+#include "relucc/explain/key.hpp"
+#include "relucc/explain/trace.hpp"
+#include "relucc/explain/view.hpp"
+#include "relucc/io/csv.hpp"
 #include "relucc/network/file.hpp"
-#include "relucc/runtime/stream.hpp"
+#include "relucc/network/stats.hpp"
+#include "relucc/runtime/batch/stream.hpp"
 #include "targets.hpp"
 
 namespace relucc::fuzz {

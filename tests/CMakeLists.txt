@@ -8,13 +8,18 @@ target_link_libraries(test_support PUBLIC relucc fmt::fmt hwy::hwy GTest::gmock)
 target_compile_definitions(test_support PRIVATE RELUCC_ROOT="${PROJECT_SOURCE_DIR}"
                                                 RELUCC_PROGRAM="$<TARGET_FILE:relucc_program>")
 
-# One program for each folder: tests/network/*_test.cpp make network_tests.
-file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
-set(folders ${test_sources})
-list(TRANSFORM folders REPLACE ".*/([^/]+)/[^/]+$" "\\1")
+# One program for each folder: the files under tests/network make network_tests. Each program parses
+# GoogleTest anew, so the smallest folders join a neighbour's.
+set(joins_core io logic)
+set(joins_export explain)
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders ${joins_core} ${joins_export})
 foreach(folder ${folders})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(patterns ${folder} ${joins_${folder}})
+  list(TRANSFORM patterns APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   relucc_add(PROGRAM ${folder}_tests ${sources})
   # The work is done in the library; optimising the tests themselves would only slow the build.
   target_compile_options(${folder}_tests PRIVATE -O0)

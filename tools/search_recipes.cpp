@@ -1,9 +1,9 @@
 // Finds, for each class of Boolean functions of four inputs under negation and permutation, a
 // network with the fewest neurons in one layer, and one of two neurons in cascade if that is
-// smaller or sparser. Weights are integers of at most 3. It prints src/relucc/mapping/recipes.inc:
+// smaller or sparser. Weights are integers of at most 3. It prints the table of recipes:
 //
 //   c++ -std=c++20 -O2 tools/search_recipes.cpp -o search && ./search >
-//   src/relucc/mapping/recipes.inc
+//   src/relucc/mapping/cover/recipes.inc
 //
 // Affine terms are free, so only the part of a function that is not affine matters. A fingerprint
 // that is linear, and zero on affine functions, turns the search for a last neuron into a look-up.

@@ -1,9 +1,9 @@
 // Networks with an answer key: trace, key, view, patch, scramble, and benchmarks for verifiers.
 
-#include "relucc/driver/benchmark.hpp"
-#include "relucc/export/key.hpp"
-#include "relucc/export/trace.hpp"
-#include "relucc/export/view.hpp"
+#include "relucc/explain/key.hpp"
+#include "relucc/explain/trace.hpp"
+#include "relucc/explain/view.hpp"
+#include "relucc/export/benchmark.hpp"
 #include "relucc/passes/patch.hpp"
 #include "relucc/passes/scramble.hpp"
 #include "support.hpp"

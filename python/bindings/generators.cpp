@@ -1,13 +1,13 @@
 // The algorithms.
 
 #include "relucc/algorithms/derandomize.hpp"
+#include "relucc/algorithms/graph_input.hpp"
 #include "relucc/algorithms/graphs.hpp"
+#include "relucc/algorithms/machine_text.hpp"
 #include "relucc/algorithms/sequences.hpp"
 #include "relucc/algorithms/turing.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/driver/approximate.hpp"
-#include "relucc/driver/graph_input.hpp"
-#include "relucc/driver/machine_text.hpp"
+#include "relucc/io/files.hpp"
 #include "support.hpp"
 
 namespace relucc::python {

@@ -3,9 +3,9 @@
 #include <system_error>
 
 #include "cli/command.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/text.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/runtime/evaluator.hpp"
 #include "support.hpp"
 

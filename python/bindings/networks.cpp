@@ -1,8 +1,8 @@
 // Networks: compiling, files, evaluation, and the weights for other frameworks.
 
-#include "relucc/driver/stats.hpp"
 #include "relucc/export/onnx.hpp"
 #include "relucc/network/file.hpp"
+#include "relucc/network/stats.hpp"
 #include "relucc/passes/layer.hpp"
 #include "relucc/runtime/evaluator.hpp"
 #include "support.hpp"

@@ -1,6 +1,6 @@
 #include "relucc/driver/compile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

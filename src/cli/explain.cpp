@@ -1,17 +1,17 @@
 // The commands that show how a network mirrors its circuit: trace, view and key.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
-#include "relucc/core/files.hpp"
-#include "relucc/export/key.hpp"
-#include "relucc/export/trace.hpp"
-#include "relucc/export/view.hpp"
-#include "relucc/runtime/sample_text.hpp"
+#include "relucc/explain/key.hpp"
+#include "relucc/explain/trace.hpp"
+#include "relucc/explain/view.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/runtime/batch/sample_text.hpp"
 
 namespace relucc::cli {
 namespace {

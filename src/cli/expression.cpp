@@ -11,7 +11,7 @@
 
 #include "relucc/core/error.hpp"
 #include "relucc/core/limits.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::cli {
 namespace {

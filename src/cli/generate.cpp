@@ -1,6 +1,7 @@
 #include "cli/generate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <climits>
@@ -9,11 +10,11 @@
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
 #include "relucc/algorithms/derandomize.hpp"
+#include "relucc/algorithms/machine_text.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/core/text.hpp"
-#include "relucc/driver/machine_text.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/read.hpp"
 
 namespace relucc::cli {

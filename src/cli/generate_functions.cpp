@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,11 +8,11 @@
 #include "cli/expression.hpp"
 #include "cli/generate.hpp"
 #include "relucc/algorithms/budget.hpp"
-#include "relucc/core/csv.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/driver/approximate.hpp"
+#include "relucc/io/csv.hpp"
 
 namespace relucc::cli {
 namespace {

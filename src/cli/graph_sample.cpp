@@ -1,14 +1,14 @@
 #include "cli/graph_sample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 
 #include "cli/source.hpp"
+#include "relucc/algorithms/graph_input.hpp"
 #include "relucc/algorithms/graphs.hpp"
-#include "relucc/core/files.hpp"
-#include "relucc/core/input_file.hpp"
-#include "relucc/driver/graph_input.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/input_file.hpp"
 
 namespace relucc::cli {
 namespace {

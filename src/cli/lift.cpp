@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/verify/verify.hpp"
 
 namespace relucc::cli {

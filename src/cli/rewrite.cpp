@@ -9,7 +9,7 @@
 #include "cli/source.hpp"
 #include "relucc/circuit/packed.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/network/file.hpp"
 #include "relucc/passes/layer.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <memory>
@@ -7,10 +7,10 @@
 #include "cli/commands.hpp"
 #include "cli/graph_sample.hpp"
 #include "cli/source.hpp"
-#include "relucc/runtime/batch_reader.hpp"
+#include "relucc/runtime/batch/batch_reader.hpp"
+#include "relucc/runtime/batch/sample_text.hpp"
+#include "relucc/runtime/batch/stream.hpp"
 #include "relucc/runtime/evaluator.hpp"
-#include "relucc/runtime/sample_text.hpp"
-#include "relucc/runtime/stream.hpp"
 
 namespace relucc::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
-#include "relucc/driver/stats.hpp"
+#include "relucc/network/stats.hpp"
 
 namespace relucc::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "relucc/circuit/surgery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -9,8 +9,8 @@
 #include "cli/source.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/core/text.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/readers/read.hpp"
 
 namespace relucc::cli {

@@ -1,6 +1,6 @@
 #include "relucc/verify/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"

@@ -1,11 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/text.hpp"
-#include "relucc/driver/benchmark.hpp"
+#include "relucc/export/benchmark.hpp"
 #include "relucc/readers/read.hpp"
 
 namespace relucc::cli {

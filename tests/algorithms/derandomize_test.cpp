@@ -1,6 +1,6 @@
 #include "relucc/algorithms/derandomize.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "algorithms/instances.hpp"

@@ -3,7 +3,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {

@@ -1,10 +1,10 @@
-#include "relucc/driver/graph_input.hpp"
+#include "relucc/algorithms/graph_input.hpp"
 
 #include <gmock/gmock.h>
 
 #include "algorithms/instances.hpp"
 #include "relucc/algorithms/graphs.hpp"
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {

@@ -1,4 +1,4 @@
-#include "relucc/driver/machine_text.hpp"
+#include "relucc/algorithms/machine_text.hpp"
 
 #include <gmock/gmock.h>
 

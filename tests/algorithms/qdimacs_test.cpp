@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 
 #include "algorithms/instances.hpp"
 #include "relucc/circuit/interpreter.hpp"
-#include "relucc/readers/quantifiers.hpp"
+#include "relucc/readers/dimacs/quantifiers.hpp"
 #include "relucc/readers/read.hpp"
 #include "support/files.hpp"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "algorithms/instances.hpp"
-#include "relucc/driver/machine_text.hpp"
+#include "relucc/algorithms/machine_text.hpp"
 #include "relucc/runtime/evaluator.hpp"
 
 namespace relucc::testing {

@@ -1,6 +1,6 @@
 #include "relucc/circuit/surgery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "circuit/same_function.hpp"

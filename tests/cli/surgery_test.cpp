@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {

@@ -1,4 +1,4 @@
-#include "relucc/export/vnnlib.hpp"
+#include "relucc/export/vnnlib/vnnlib.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "relucc/mapping/recipes.hpp"
+#include "relucc/mapping/cover/recipes.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <random>
 
-#include "relucc/mapping/cubes.hpp"
+#include "relucc/mapping/cover/cubes.hpp"
 
 namespace relucc::mapping {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "mapping/mapped.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/mapping/function.hpp"
-#include "relucc/mapping/ridge.hpp"
+#include "relucc/mapping/tables/function.hpp"
+#include "relucc/mapping/tables/ridge.hpp"
 #include "relucc/verify/verify.hpp"
 
 namespace relucc::testing {

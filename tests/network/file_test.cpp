@@ -5,9 +5,9 @@
 #include <random>
 
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/network/safetensors.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/safetensors.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"
 

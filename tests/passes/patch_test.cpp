@@ -7,7 +7,7 @@
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/choices.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/export/trace.hpp"
+#include "relucc/explain/trace.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/passes/scramble.hpp"
 #include "support/circuits.hpp"

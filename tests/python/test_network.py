@@ -221,7 +221,7 @@ def test_bad_sources_and_options_raise_input_error(tmp_path, adder):
 
 
 def test_sequential_circuits_are_unrolled():
-    path = ROOT / "tests" / "cases" / "seq_latch.blif"
+    path = ROOT / "tests" / "cases" / "blif" / "seq_latch.blif"
     once, thrice = (relucc.compile(path, steps=steps) for steps in (1, 3))
     assert thrice.stats.outputs == 3 * once.stats.outputs
     assert thrice.outputs[-1].name.endswith("@2")

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "readers/helpers.hpp"
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"
 
@@ -85,7 +85,8 @@ TEST(Cases, CutAnywhereAreReadOrRefusedByName) {
 }
 
 TEST(Cases, SequentialFilesAreOneMachine) {
-  for (const char* name : {"seq_reset.aag", "seq_reset_binary.aig", "seq_latch.blif"}) {
+  for (const char* name :
+       {"aiger/seq_reset.aag", "aiger/seq_reset_binary.aig", "blif/seq_latch.blif"}) {
     EXPECT_EQ(answer(read_circuit(case_path(name), {.steps = 6}), "100110"), "010101011001101111");
     EXPECT_THAT(error_of([&] { (void)read_circuit(case_path(name)); }), HasSubstr("--steps"));
   }

@@ -1,13 +1,14 @@
 #include "readers/helpers.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "relucc/circuit/interpreter.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::testing {
@@ -64,7 +65,9 @@ std::string refusal(std::string_view text, std::string_view file, const ReadOpti
 }
 
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder), {});
+  std::vector<std::filesystem::path> files(std::filesystem::recursive_directory_iterator(folder),
+                                           {});
+  std::erase_if(files, [](const auto& path) { return std::filesystem::is_directory(path); });
   std::ranges::sort(files);
   return files;
 }

@@ -26,7 +26,7 @@ namespace relucc::testing {
 [[nodiscard]] std::string refusal(std::string_view text, std::string_view file,
                                   const ReadOptions& options = {});
 
-/// The files in a folder, sorted.
+/// The files in and under a folder, sorted.
 [[nodiscard]] std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
 /// Checks lines "<input bits> <output bits>" on the circuit and on its network; '-' is taken as 0.

@@ -1,15 +1,16 @@
 #include "readers/icarus.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <random>
 
 #include "readers/helpers.hpp"
 #include "relucc/circuit/interpreter.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/verilog/process.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"

@@ -8,7 +8,7 @@
 #include <limits>
 #include <thread>
 
-#include "relucc/runtime/program.hpp"
+#include "relucc/runtime/lanes/program.hpp"
 #include "runtime/random_network.hpp"
 #include "support/circuits.hpp"
 

@@ -1,6 +1,6 @@
 #include "relucc/runtime/kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 

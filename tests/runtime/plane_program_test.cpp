@@ -1,4 +1,4 @@
-#include "relucc/runtime/plane_program.hpp"
+#include "relucc/runtime/planes/plane_program.hpp"
 
 #include <gtest/gtest.h>
 

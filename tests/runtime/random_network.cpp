@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "relucc/runtime/plane_tile.hpp"
+#include "relucc/runtime/planes/plane_tile.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::testing {

@@ -1,12 +1,12 @@
-#include "relucc/runtime/stream.hpp"
+#include "relucc/runtime/batch/stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "relucc/core/files.hpp"
-#include "relucc/runtime/npy.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/npy.hpp"
 #include "runtime/random_network.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"

@@ -1,6 +1,6 @@
 #include "support/circuits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

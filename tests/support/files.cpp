@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 
 namespace relucc::testing {
 

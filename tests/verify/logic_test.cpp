@@ -1,6 +1,6 @@
 // The prover's Boolean forms of numbers and gates, against plain arithmetic and the interpreter.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <bit>
@@ -10,8 +10,8 @@
 
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/verify/analysis.hpp"
-#include "relucc/verify/blast.hpp"
+#include "relucc/verify/blast/blast.hpp"
+#include "relucc/verify/bounds/analysis.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::verification {

@@ -1,6 +1,6 @@
 #include "verify/mutants.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <random>

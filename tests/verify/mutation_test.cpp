@@ -1,7 +1,7 @@
 // Every verdict on a changed network, hint or source must be the one that trying all inputs gives.
 // RELUCC_MUTATIONS multiplies the length of the campaigns.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>

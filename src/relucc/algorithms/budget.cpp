@@ -1,6 +1,6 @@
 #include "relucc/algorithms/budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <string>

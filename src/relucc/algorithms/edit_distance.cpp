@@ -1,6 +1,6 @@
 // Wagner and Fischer's table. Padding costs nothing to insert or delete, so it needs no other care.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "relucc/algorithms/budget.hpp"
 #include "relucc/algorithms/ports.hpp"

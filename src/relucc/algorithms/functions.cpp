@@ -1,6 +1,7 @@
 #include "relucc/algorithms/functions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

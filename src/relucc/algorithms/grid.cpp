@@ -1,6 +1,7 @@
 #include "relucc/algorithms/grid.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace relucc {
 

@@ -7,6 +7,7 @@
 // [0, 1] too, where interval arithmetic on the trapezoid's four terms would span the whole grid.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

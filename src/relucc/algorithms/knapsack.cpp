@@ -2,7 +2,7 @@
 // is an input, so the row is shifted by a barrel shifter. A row never falls as c grows, which lets
 // one max do the work of each multiplexer.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "relucc/algorithms/ports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 // Batcher's odd-even merge sort, with the comparators left out that would reach past the end.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

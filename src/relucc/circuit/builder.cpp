@@ -1,6 +1,6 @@
 #include "relucc/circuit/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "relucc/circuit/copy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace relucc {
 

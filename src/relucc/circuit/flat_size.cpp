@@ -1,6 +1,6 @@
 #include "relucc/circuit/flat_size.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <unordered_map>

@@ -1,6 +1,6 @@
 #include "relucc/circuit/flatten.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "relucc/circuit/typing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

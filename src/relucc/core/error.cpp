@@ -1,6 +1,6 @@
 #include "relucc/core/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "relucc/core/text.hpp"
 

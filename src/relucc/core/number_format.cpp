@@ -1,6 +1,6 @@
 #include "relucc/core/number_format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "relucc/core/port.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "relucc/core/assignments.hpp"
 

@@ -1,6 +1,6 @@
 #include "relucc/core/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "relucc/core/type.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

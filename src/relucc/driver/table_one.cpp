@@ -1,6 +1,6 @@
 #include "relucc/driver/table_one.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

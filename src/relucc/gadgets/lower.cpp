@@ -1,6 +1,6 @@
 #include "relucc/gadgets/lower.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/core/progress.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/mapping/emit/writer.hpp"
 #include "relucc/mapping/optimize.hpp"
 #include "relucc/mapping/translate.hpp"
-#include "relucc/mapping/writer.hpp"
 #include "relucc/network/assemble.hpp"
 
 namespace relucc::mapping {

@@ -7,10 +7,10 @@
 #include <optional>
 #include <utility>
 
-#include "relucc/mapping/collapse.hpp"
 #include "relucc/mapping/gates.hpp"
 #include "relucc/mapping/rewriting.hpp"
-#include "relucc/mapping/tables.hpp"
+#include "relucc/mapping/tables/collapse.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 #include "relucc/network/assemble.hpp"
 
 namespace relucc {

@@ -3,14 +3,14 @@
 #include <span>
 #include <utility>
 
-#include "relucc/mapping/adders.hpp"
-#include "relucc/mapping/balance.hpp"
-#include "relucc/mapping/equalities.hpp"
-#include "relucc/mapping/resubstitute.hpp"
-#include "relucc/mapping/select.hpp"
-#include "relucc/mapping/sweep.hpp"
-#include "relucc/mapping/unmap.hpp"
-#include "relucc/mapping/widen.hpp"
+#include "relucc/mapping/cover/select.hpp"
+#include "relucc/mapping/cover/widen.hpp"
+#include "relucc/mapping/restructure/adders.hpp"
+#include "relucc/mapping/restructure/balance.hpp"
+#include "relucc/mapping/restructure/equalities.hpp"
+#include "relucc/mapping/restructure/sweep.hpp"
+#include "relucc/mapping/restructure/unmap.hpp"
+#include "relucc/mapping/resubstitute/resubstitute.hpp"
 
 namespace relucc::mapping {
 namespace {

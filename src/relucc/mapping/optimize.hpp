@@ -1,7 +1,7 @@
 #pragma once
 
-#include "relucc/mapping/cover.hpp"
-#include "relucc/mapping/graph.hpp"
+#include "relucc/logic/graph.hpp"
+#include "relucc/mapping/cover/cover.hpp"
 #include "relucc/mapping/settings.hpp"
 
 namespace relucc::mapping {

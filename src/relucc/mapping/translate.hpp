@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
-#include "relucc/mapping/graph.hpp"
+#include "relucc/logic/graph.hpp"
 
 namespace relucc::mapping {
 

@@ -7,7 +7,7 @@
 
 #include "relucc/network/assemble.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

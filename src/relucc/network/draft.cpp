@@ -1,6 +1,6 @@
 #include "relucc/network/draft.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "relucc/io/safetensors.hpp"
 #include "relucc/network/network.hpp"
-#include "relucc/network/safetensors.hpp"
 
 /// What saving and loading must agree on. docs/network-file.md describes the format.
 namespace relucc::file_layout {

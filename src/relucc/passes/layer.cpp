@@ -1,6 +1,6 @@
 #include "relucc/passes/layer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "relucc/passes/restore.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

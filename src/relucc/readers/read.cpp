@@ -1,15 +1,16 @@
 #include "relucc/readers/read.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/files.hpp"
-#include "relucc/readers/dimacs.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
+#include "relucc/readers/dimacs/dimacs.hpp"
 #include "relucc/readers/formats.hpp"
-#include "relucc/readers/lines.hpp"
 #include "relucc/readers/ports.hpp"
 
 namespace relucc {

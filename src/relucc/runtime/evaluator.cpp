@@ -1,6 +1,6 @@
 #include "relucc/runtime/evaluator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,10 @@
 #include <variant>
 
 #include "relucc/network/certificate.hpp"
-#include "relucc/runtime/inputs.hpp"
-#include "relucc/runtime/plane_tile.hpp"
-#include "relucc/runtime/program.hpp"
-#include "relucc/runtime/tile.hpp"
+#include "relucc/runtime/batch/inputs.hpp"
+#include "relucc/runtime/lanes/program.hpp"
+#include "relucc/runtime/lanes/tile.hpp"
+#include "relucc/runtime/planes/plane_tile.hpp"
 #include "relucc/runtime/workers.hpp"
 
 namespace relucc {

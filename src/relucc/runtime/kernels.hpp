@@ -6,8 +6,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "relucc/runtime/plane_program.hpp"
-#include "relucc/runtime/program.hpp"
+#include "relucc/runtime/lanes/program.hpp"
+#include "relucc/runtime/planes/plane_program.hpp"
 
 namespace relucc {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "relucc/circuit/copy.hpp"
-#include "relucc/verify/lemma_writer.hpp"
+#include "relucc/verify/lemmas/lemma_writer.hpp"
 #include "relucc/verify/rows.hpp"
 
 namespace relucc::verification {

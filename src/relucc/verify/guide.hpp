@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "relucc/verify/analysis.hpp"
-#include "relucc/verify/blast.hpp"
-#include "relucc/verify/lemma.hpp"
+#include "relucc/verify/blast/blast.hpp"
+#include "relucc/verify/bounds/analysis.hpp"
+#include "relucc/verify/lemmas/lemma.hpp"
 
 namespace relucc::verification {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "relucc/network/network.hpp"
-#include "relucc/verify/ranges.hpp"
+#include "relucc/verify/bounds/ranges.hpp"
 
 namespace relucc::verification {
 

@@ -5,9 +5,9 @@
 
 #include "relucc/circuit/packed.hpp"
 #include "relucc/verify/guide.hpp"
-#include "relucc/verify/replay.hpp"
 #include "relucc/verify/rows.hpp"
-#include "relucc/verify/tester.hpp"
+#include "relucc/verify/test/replay.hpp"
+#include "relucc/verify/test/tester.hpp"
 #include "relucc/verify/verify.hpp"
 
 namespace relucc {

@@ -1,6 +1,6 @@
 #include "relucc/verify/rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "relucc/verify/analysis.hpp"
+#include "relucc/verify/bounds/analysis.hpp"
 
 namespace relucc::verification {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "relucc/verify/inputs.hpp"
-#include "relucc/verify/tester.hpp"
+#include "relucc/verify/test/inputs.hpp"
+#include "relucc/verify/test/tester.hpp"
 
 namespace relucc {
 

@@ -1,6 +1,6 @@
 #include "relucc/gadgets/paper/size.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <unordered_map>

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "relucc/core/limits.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::verilog {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "relucc/circuit/interpreter.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/io/files.hpp"
 
 namespace relucc::verilog {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "relucc/circuit/builder.hpp"
-#include "relucc/readers/netlist.hpp"
+#include "relucc/readers/netlist/netlist.hpp"
 
 namespace relucc::verilog {
 

@@ -4,12 +4,13 @@
 #include "relucc/readers/verilog/top.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 #include <vector>
 
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::verilog {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/formats.hpp"
-#include "relucc/readers/lines.hpp"
 #include "relucc/readers/verilog/unroll.hpp"
 #include "relucc/readers/verilog/yosys.hpp"
 

@@ -1,12 +1,13 @@
 #include "relucc/readers/verilog/yosys.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
-#include "relucc/core/files.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/verilog/top.hpp"
 
 namespace relucc::verilog {

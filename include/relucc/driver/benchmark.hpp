@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/export/benchmark.hpp"  // where it has moved

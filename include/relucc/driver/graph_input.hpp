@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/algorithms/graph_input.hpp"  // where it has moved

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/algorithms/machine_text.hpp"  // where it has moved

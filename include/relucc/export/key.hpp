@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/explain/key.hpp"  // where it has moved

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/explain/trace.hpp"  // where it has moved

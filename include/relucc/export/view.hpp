@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/explain/view.hpp"  // where it has moved

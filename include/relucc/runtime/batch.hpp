@@ -1,0 +1,3 @@
+#pragma once
+
+#include "relucc/core/batch.hpp"  // where it has moved

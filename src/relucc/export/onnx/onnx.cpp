@@ -1,0 +1,21 @@
+#include "relucc/export/onnx.hpp"
+
+#include "relucc/export/onnx/onnx_forms.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/network/file_layout.hpp"
+
+namespace relucc {
+
+std::string serialize_onnx(const Network& network, const OnnxOptions& options) {
+  const std::string ports = file_layout::ports_text(network);
+  // The oldest versions that have the operators, since network verifiers lag behind ONNX.
+  return options.dense ? dense_onnx_graph(network).model(7, 13, ports)
+                       : sparse_onnx_graph(network).model(8, 17, ports);
+}
+
+void save_onnx(const Network& network, const std::filesystem::path& path,
+               const OnnxOptions& options) {
+  write_file(path, serialize_onnx(network, options));
+}
+
+}  // namespace relucc

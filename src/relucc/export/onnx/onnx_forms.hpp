@@ -1,0 +1,13 @@
+#pragma once
+
+#include "relucc/export/onnx/onnx_graph.hpp"
+#include "relucc/network/network.hpp"
+
+namespace relucc {
+
+/// Loops over flat arrays of weights. Needs opset 17.
+[[nodiscard]] OnnxGraph sparse_onnx_graph(const Network& network);
+/// A chain of Gemm and Relu. Needs opset 13.
+[[nodiscard]] OnnxGraph dense_onnx_graph(const Network& network);
+
+}  // namespace relucc

@@ -1,0 +1,171 @@
+#include <algorithm>
+
+#include "relucc/gadgets/dictionaries.hpp"
+#include "relucc/gadgets/lean/lean.hpp"
+#include "relucc/gadgets/lean/logic.hpp"
+#include "relucc/gadgets/lean/selection.hpp"
+#include "relucc/gadgets/lean/threshold.hpp"
+#include "relucc/gadgets/lean/words/carries.hpp"
+#include "relucc/gadgets/lean/words/division.hpp"
+#include "relucc/gadgets/lean/words/sums.hpp"
+
+namespace relucc::gadgets {
+namespace {
+
+// The gates that only move bits.
+Word rewired(const Site& site) {
+  const Gate& gate = site.gate;
+  const Bits word = site.operands[0];
+  const std::size_t width = gate.type.columns();
+  const auto distance = gate.parameters.empty() ? 1 : static_cast<std::size_t>(gate.parameters[0]);
+  Word result;
+  if (gate.kind == GateKind::rshift || gate.kind == GateKind::slice) {
+    return resized(part_of(word, distance, width), width);
+  }
+  if (gate.kind == GateKind::lshift) {
+    result.resize(std::min(distance, width));
+  }
+  for (const Word& part : site.operands) {
+    result.insert(result.end(), part.begin(), part.end());
+  }
+  result.resize(width, word.back());
+  return result;
+}
+
+// Two's complement plus 2^(N-1), which is unsigned and in the same order.
+Word sign_inverted(Word word) {
+  word.back() = 1 - word.back();
+  return word;
+}
+
+Affine word_comparison(Context& context, GateKind kind, const Word& a, const Word& b) {
+  switch (kind) {
+    case GateKind::eq:
+      return words_equal(context, a, b);
+    case GateKind::ne:
+      return 1 - words_equal(context, a, b);
+    case GateKind::lt:
+      return 1 - word_at_least(context, a, b);
+    case GateKind::le:
+      return word_at_least(context, b, a);
+    case GateKind::gt:
+      return 1 - word_at_least(context, b, a);
+    case GateKind::ge:
+      return word_at_least(context, a, b);
+    case GateKind::signed_lt:
+      return 1 - word_at_least(context, sign_inverted(a), sign_inverted(b));
+    case GateKind::signed_le:
+      return word_at_least(context, sign_inverted(b), sign_inverted(a));
+    default:
+      throw InternalError("a gate on words has no gadget");
+  }
+}
+
+// One threshold on the count. Where the format cannot hold the count, it is added up as a word.
+Affine majority_of(Context& context, Bits bits) {
+  const std::size_t needed = (bits.size() + 1) / 2;
+  if (static_cast<double>(bits.size()) <= context.capacity()) {
+    return nonnegative_at_once(context, sum(bits) - static_cast<double>(needed));
+  }
+  std::vector<Addend> addends;
+  addends.reserve(bits.size());
+  for (std::size_t k = 0; k < bits.size(); ++k) {
+    addends.push_back({bits.subspan(k, 1)});
+  }
+  Word bound;
+  for (std::size_t place = 0; bits.size() >> place != 0; ++place) {
+    bound.emplace_back(static_cast<double>((needed >> place) % 2));
+  }
+  return word_at_least(context, sum_words(context, std::move(addends), bound.size()), bound);
+}
+
+Word extreme_word(Context& context, const Site& site) {
+  const bool is_min = site.gate.kind == GateKind::min;
+  if (site.gate.type.is_bit()) {
+    return {is_min ? all_of(context, site.column(0)) : any_of(context, site.column(0))};
+  }
+  std::vector<Word> words(site.operands.begin(), site.operands.end());
+  while (words.size() > 1) {
+    std::vector<Word> winners;
+    for (std::size_t k = 0; k + 1 < words.size(); k += 2) {
+      const Affine first_is_greater = word_at_least(context, words[k], words[k + 1]);
+      winners.push_back(choose_word(context, is_min ? first_is_greater : 1 - first_is_greater,
+                                    words[k], words[k + 1]));
+    }
+    if (words.size() % 2 == 1) {
+      winners.push_back(std::move(words.back()));
+    }
+    words = std::move(winners);
+  }
+  return words[0];
+}
+
+Word word_sum(Context& context, const Site& site) {
+  if (site.gate.type.is_bit()) {
+    return {parity(context, site.column(0))};
+  }
+  std::vector<Addend> addends;
+  for (const Word& operand : site.operands) {
+    addends.push_back({operand});
+  }
+  return sum_words(context, std::move(addends), site.gate.type.columns());
+}
+
+Word bitwise(Context& context, const Site& site) {
+  Word result;
+  for (std::size_t column = 0; column < site.gate.type.columns(); ++column) {
+    result.push_back(logic_gate(context, site.gate.kind, site.column(column)));
+  }
+  return result;
+}
+
+}  // namespace
+
+Word lean_word_gate(Context& context, const Site& site) {
+  const Gate& gate = site.gate;
+  if (is_bitwise(gate.kind)) {
+    return bitwise(context, site);
+  }
+  const Word& a = site.operands.front();
+  const Word& b = site.operands.back();
+  const std::size_t width = gate.type.columns();
+  switch (gate.kind) {
+    case GateKind::lshift:
+    case GateKind::rshift:
+    case GateKind::slice:
+    case GateKind::concat:
+    case GateKind::sign_extend:
+      return rewired(site);
+    case GateKind::add:
+      return word_sum(context, site);
+    case GateKind::sub:
+      return add_two(context, a, inverted(b), 1, width);
+    case GateKind::neg:
+      return negated(context, a);
+    case GateKind::mul:
+      return sum_words(context, partial_products(a, b), width);
+    case GateKind::div:
+      return word_quotient(context, a, b);
+    case GateKind::rem:
+      return word_remainder(context, a, b);
+    case GateKind::signed_add:
+      return sign_inverted(add_two(context, sign_inverted(a), sign_inverted(b), 0, width));
+    case GateKind::to_twos:
+    case GateKind::from_twos:
+      return other_signed_form(context, a);
+    case GateKind::majority:
+      return {majority_of(context, a)};
+    case GateKind::parity:
+      return {parity(context, a)};
+    case GateKind::min:
+    case GateKind::max:
+      return extreme_word(context, site);
+    case GateKind::decode:
+      return {with_sign(context, {a.back(), context.single(gate.type.range().step() *
+                                                           joined(Bits(a).first(a.size() - 1)))})};
+    default:
+      return {word_comparison(context, gate.kind, a, b)};
+  }
+}
+
+}  // namespace relucc::gadgets

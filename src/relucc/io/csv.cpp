@@ -1,0 +1,410 @@
+#include "relucc/io/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+namespace relucc {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+// A comma comes last, since a row with any of the others may use it as its decimal mark.
+constexpr std::string_view cell_separators = ";\t|,";
+constexpr std::size_t most_title_lines = 1000;
+constexpr std::size_t most_lines_in_a_row = 1000;
+constexpr std::size_t no_place = std::numeric_limits<std::size_t>::max();
+
+std::string_view trim_cell(std::string_view text) {
+  for (std::size_t size = 0; size != text.size();) {
+    size = text.size();
+    for (const std::string_view blank : {" ", "\t", "\xc2\xa0"}) {
+      text.remove_prefix(text.starts_with(blank) ? blank.size() : 0);
+      text.remove_suffix(text.ends_with(blank) ? blank.size() : 0);
+    }
+  }
+  return text;
+}
+
+std::string fold_case(std::string_view text) {
+  std::string folded(text);
+  for (char& letter : folded) {
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  }
+  return folded;
+}
+
+/// Appends the quoted text that opens at `at`, and returns the place after its closing quote.
+std::optional<std::size_t> unquote_cell(std::string_view row, std::size_t at, std::string& cell) {
+  while (true) {
+    const std::size_t quote = row.find('"', at + 1);
+    if (quote == std::string_view::npos) {
+      return std::nullopt;
+    }
+    cell += row.substr(at + 1, quote - at - 1);
+    at = quote + 1;
+    if (!row.substr(at).starts_with('"')) {
+      return at;
+    }
+    cell += '"';
+  }
+}
+
+/// "#N/A" and "#DIV/0!" are cells.
+bool is_comment_row(std::string_view row) { return row == "#" || row.starts_with("# "); }
+
+/// NumPy's savetxt writes the header as a comment.
+std::string_view uncommented(std::string_view row) {
+  return is_comment_row(row) ? row.substr(1) : row;
+}
+
+struct HeaderMatch {
+  Cells cells;
+  char separator = 0;
+  std::size_t line = 0;
+  std::vector<std::size_t> places;
+  std::size_t found = 0;
+  std::string repeated;
+};
+
+/// Gives each name that has no place yet the free cell that equals it under `key`.
+template <typename Key>
+void place_names(const Cells& names, HeaderMatch& match, Key key) {
+  std::unordered_map<std::string, std::size_t> wanted;
+  std::vector<bool> taken(match.cells.size());
+  for (std::size_t name = 0; name < names.size(); ++name) {
+    if (match.places[name] != no_place) {
+      taken[match.places[name]] = true;
+    } else if (const auto [entry, is_new] = wanted.emplace(key(names[name]), name); !is_new) {
+      entry->second = no_place;
+    }
+  }
+  for (std::size_t place = 0; place < match.cells.size(); ++place) {
+    const auto entry = wanted.find(key(match.cells[place]));
+    if (taken[place] || entry == wanted.end() || entry->second == no_place) {
+      continue;
+    }
+    if (std::exchange(match.places[entry->second], place) == no_place) {
+      ++match.found;
+    } else {
+      match.repeated = names[entry->second];
+    }
+  }
+}
+
+/// The reading of a row that has the most of the names.
+HeaderMatch match_header(std::string_view row, const Cells& names) {
+  HeaderMatch best;
+  const auto consider = [&](std::string_view text, char separator) {
+    HeaderMatch match{.separator = separator, .places = std::vector(names.size(), no_place)};
+    if (best.found < names.size() && split_cells(text, separator, match.cells)) {
+      place_names(names, match, [](std::string_view name) { return std::string(trim_cell(name)); });
+      place_names(names, match, [](std::string_view name) { return fold_case(trim_cell(name)); });
+      if (match.found > best.found) {
+        best = std::move(match);
+      }
+    }
+  };
+  for (const std::string_view text : {row, uncommented(row)}) {
+    for (const char separator : cell_separators) {
+      if (text.find(separator) != std::string_view::npos) {
+        consider(text, separator);
+      }
+    }
+    consider(text, 0);
+  }
+  return best;
+}
+
+std::string list_missing(const Cells& names, const HeaderMatch& match) {
+  constexpr std::size_t most_listed = 5;
+  std::string list;
+  std::size_t count = 0;
+  for (std::size_t name = 0; name < names.size(); ++name) {
+    if ((match.found == 0 || match.places[name] == no_place) && count++ < most_listed) {
+      list += (list.empty() ? "" : ", ") + in_quotes(names[name]);
+    }
+  }
+  return count > most_listed ? fmt::format("{} and {} more", list, count - most_listed) : list;
+}
+
+bool looks_like_number(const std::string& cell) {
+  return cell.find_first_not_of("0123456789+-.,eE") == std::string::npos &&
+         cell.find_first_of("0123456789") < cell.find_first_of("eE");
+}
+
+/// What programs write in place of a number.
+bool marks_missing_number(const std::string& cell) {
+  constexpr std::array<std::string_view, 11> marks{"na",   "n/a",  "nan", "-nan", "inf", "-inf",
+                                                   "null", "none", "-",   "?",    "#n/a"};
+  return std::ranges::count(marks, fold_case(cell)) > 0 ||
+         (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
+}
+
+/// The whole number that a text like "-12.345" is if its mark separates thousands.
+std::optional<double> thousands_reading(std::string_view text, std::size_t mark) {
+  const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  if (mark <= first || mark > first + 3 || text.size() != mark + 4 || text[first] == '0') {
+    return std::nullopt;
+  }
+  double value = 0;
+  for (std::size_t at = first; at < text.size(); ++at) {
+    if (at != mark && (text[at] < '0' || text[at] > '9')) {
+      return std::nullopt;
+    }
+    value = at == mark ? value : 10 * value + (text[at] - '0');
+  }
+  return value;
+}
+
+/// The titles, comments and header above the data, where no names are known to look for.
+class RowsAbove {
+ public:
+  /// Whether a row is data: mostly numbers, or two of them among labels under a header.
+  [[nodiscard]] bool end_at(const Cells& cells) const {
+    const auto numbers = std::ranges::count_if(cells, looks_like_number);
+    return 2 * numbers > std::ssize(cells) - std::ranges::count(cells, "") ||
+           (numbers >= 2 && width_ >= cells.size());
+  }
+
+  void add(const std::string& row, const Cells& cells, std::size_t line) {
+    if (is_comment_row(row)) {
+      header_ = width_ < 2 ? std::string(uncommented(row)) : header_;
+    } else if (cells.size() < 2 || (std::ranges::none_of(cells, looks_like_number) &&
+                                    !std::ranges::all_of(cells, marks_missing_number))) {
+      header_ = row;
+      width_ = cells.size();
+      damaged_line_ = 0;
+    } else if (damaged_line_ == 0) {
+      damaged_row_ = row;
+      damaged_line_ = line;
+    }
+  }
+
+  /// Throws for a row of data with a bad cell, which must not pass for a header or a title.
+  void check(std::string_view file) const {
+    if (damaged_line_ != 0) {
+      throw InputError({file, damaged_line_},
+                       fmt::format("expected a row of numbers, or a header with none, but found {}",
+                                   in_quotes(damaged_row_)));
+    }
+  }
+
+  /// A row that spans fewer than two columns is a title, and the columns are then numbered.
+  [[nodiscard]] Cells header(char separator, std::size_t columns) const {
+    Cells names;
+    if (!split_cells(header_, separator, names) ||
+        names.size() < std::min<std::size_t>(columns, 2)) {
+      names.clear();
+      while (names.size() < columns) {
+        names.push_back(std::to_string(names.size() + 1));
+      }
+    }
+    return names;
+  }
+
+ private:
+  std::string header_;
+  std::size_t width_ = 0;  // of the last row of words that is not a comment
+  std::string damaged_row_;
+  std::size_t damaged_line_ = 0;
+};
+
+}  // namespace
+
+CsvReader::CsvReader(InputFile file, std::vector<std::string> names)
+    : lines_(std::move(file)), names_(std::move(names)) {
+  HeaderMatch best;
+  while (best.found < names_.size() && lines_.line_number() < most_title_lines &&
+         lines_.next(line_)) {
+    if (HeaderMatch match = match_header(line_, names_); match.found > best.found) {
+      best = std::move(match);
+      best.line = lines_.line_number();
+    }
+  }
+  const Location where{lines_.name(), best.line};
+  if (best.found == 0) {
+    throw InputError(where, fmt::format("found no header: expected a row that names {}",
+                                        list_missing(names_, best)));
+  }
+  if (best.found < names_.size()) {
+    throw InputError(where, fmt::format("the header has no column {}", list_missing(names_, best)));
+  }
+  if (!best.repeated.empty()) {
+    throw InputError(where,
+                     fmt::format("two columns are named {}, so it is ambiguous which to read",
+                                 in_quotes(best.repeated)));
+  }
+  separator_ = best.separator;
+  places_ = std::move(best.places);
+  header_ = std::move(best.cells);
+}
+
+CsvReader::CsvReader(InputFile file) : lines_(std::move(file)) {
+  RowsAbove above;
+  while (lines_.line_number() < most_title_lines && lines_.next(line_)) {
+    const auto* const separator = std::ranges::find_if(
+        cell_separators, [&](char mark) { return line_.find(mark) != std::string::npos; });
+    separator_ = separator == cell_separators.end() ? '\0' : *separator;
+    if (!split_cells(line_, separator_, cells_) || cells_.empty()) {
+      continue;
+    }
+    if (is_comment_row(line_) || !above.end_at(cells_)) {
+      above.add(line_, cells_, lines_.line_number());
+      continue;
+    }
+    above.check(lines_.name());
+    row_line_ = lines_.line_number();
+    row_is_waiting_ = true;
+    adopt_header(above.header(separator_, cells_.size()));
+    return;
+  }
+  above.check(lines_.name());
+  throw InputError({lines_.name()}, "found no row of numbers");
+}
+
+void CsvReader::adopt_header(std::vector<std::string> cells) {
+  header_ = std::move(cells);
+  for (std::size_t place = 0; place < header_.size(); ++place) {
+    if (!header_[place].empty()) {
+      names_.push_back(header_[place]);
+      places_.push_back(place);
+    }
+  }
+}
+
+// A first column that is not read may hold any text, and so may begin as a comment does.
+bool CsvReader::is_comment() {
+  if (!is_comment_row(line_)) {
+    return false;
+  }
+  const auto holds_number = [&](std::size_t place) {
+    return place > 0 && place < cells_.size() && looks_like_number(cells_[place]);
+  };
+  if (split_cells(line_, separator_, cells_) && cells_.size() <= header_.size() &&
+      std::ranges::all_of(places_, holds_number)) {
+    throw InputError({lines_.name(), lines_.line_number()},
+                     "this row is ambiguous: it may be a comment, or data whose first cell begins "
+                     "with '#'; remove it, or put that cell in quotes");
+  }
+  return true;
+}
+
+bool CsvReader::read_row() {
+  do {
+    if (!lines_.next(line_)) {
+      return false;
+    }
+  } while (is_comment());
+  row_line_ = lines_.line_number();
+  std::string more;
+  while (!split_cells(line_, separator_, cells_)) {
+    if (lines_.line_number() - row_line_ == most_lines_in_a_row || !lines_.next(more)) {
+      throw InputError(location(), "a quote opens here and is never closed");
+    }
+    line_ += '\n' + more;
+  }
+  return true;
+}
+
+bool CsvReader::next() {
+  // Tables that were joined end to end repeat their header. Names may be numbers, though.
+  const auto repeats_header = [&] {
+    return cells_ == header_ && !std::ranges::all_of(cells_, looks_like_number);
+  };
+  while (!std::exchange(row_is_waiting_, false)) {
+    if (!read_row()) {
+      return false;
+    }
+    if (separator_ == 0 && line_ == "\"\"") {
+      cells_.emplace_back();  // how a missing value is told from a blank row, in a single column
+    }
+    row_is_waiting_ = !cells_.empty() && !repeats_header();
+  }
+  if (cells_.size() > header_.size()) {
+    throw InputError(
+        location(),
+        fmt::format(
+            "the row has {} cells, but the header has {}{}", cells_.size(), header_.size(),
+            separator_ == ',' ? "; decimal commas need quotes, or semicolons between cells" : ""));
+  }
+  if (fold_case(cells_[0]) == "total") {
+    throw InputError(location(), "this looks like a row of totals, not of data; remove it");
+  }
+  return true;
+}
+
+std::string CsvReader::number(std::size_t column, double largest) {
+  const std::size_t place = places_.at(column);
+  if (place >= cells_.size() || cells_[place].empty()) {
+    throw InputError(location(), fmt::format("column {} has no value", in_quotes(names_[column])));
+  }
+  std::string text = cells_[place];
+  if (text.size() == 4 || text.size() == 5) {
+    if (const std::string word = fold_case(text); word == "true" || word == "false") {
+      return word == "true" ? "1" : "0";
+    }
+  }
+  if (constexpr std::string_view minus_sign = "\xe2\x88\x92"; text.starts_with(minus_sign)) {
+    text.replace(0, minus_sign.size(), "-");
+  }
+  const std::size_t at = text.find_first_of(".,");
+  if (at == std::string::npos || at != text.find_last_of(".,")) {
+    return text;
+  }
+  const char mark = text[at];
+  const char usual_mark = separator_ == ',' ? '.' : (separator_ == ';' ? ',' : '\0');
+  const std::optional<double> thousands = thousands_reading(text, at);
+  if (!thousands) {
+    decimal_mark_ = mark;
+  } else if (mark != (decimal_mark_ != 0 ? decimal_mark_ : usual_mark) && *thousands <= largest) {
+    throw InputError(location(),
+                     fmt::format("{} in column {} is ambiguous: its '{}' may be a decimal mark or "
+                                 "separate thousands; write {}0 or {}",
+                                 in_quotes(text), in_quotes(names_[column]), mark, text,
+                                 text.substr(0, at) + text.substr(at + 1)));
+  }
+  text[at] = '.';
+  return text;
+}
+
+bool split_cells(std::string_view row, char separator, Cells& cells) {
+  cells.clear();
+  for (std::size_t at = 0; at <= row.size();) {
+    std::string cell;
+    const std::size_t first = row.find_first_not_of(' ', at);
+    if (first != std::string_view::npos && row[first] == '"') {
+      const std::optional<std::size_t> after = unquote_cell(row, first, cell);
+      if (!after) {
+        return false;
+      }
+      at = *after;
+    }
+    const std::size_t end =
+        separator == 0 ? row.size() : std::min(row.find(separator, at), row.size());
+    cell += row.substr(at, end - at);
+    cells.emplace_back(trim_cell(cell));
+    at = end + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) {
+    cells.pop_back();
+  }
+  return true;
+}
+
+std::string csv_cell(std::string_view text) {
+  if (text.find_first_of(",;|\t\"\r\n#") == std::string_view::npos && trim_cell(text) == text) {
+    return std::string(text);
+  }
+  std::string cell = "\"";
+  for (const char letter : text) {
+    cell.append(letter == '"' ? 2 : 1, letter);
+  }
+  return cell + '"';
+}
+
+}  // namespace relucc

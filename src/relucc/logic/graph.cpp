@@ -1,0 +1,190 @@
+#include "relucc/logic/graph.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "relucc/core/error.hpp"
+#include "relucc/core/limits.hpp"
+
+namespace relucc::mapping {
+namespace {
+
+/// The one spelling of a gate that the table holds, and whether it is the complement.
+std::pair<Graph::Gate, bool> normal_form(Operation operation, Literal a, Literal b, Literal c) {
+  if (b < a) {
+    std::swap(a, b);
+  }
+  if (operation == Operation::conjunction) {
+    return {{{a, b, zero}, operation}, false};
+  }
+  if (operation == Operation::parity) {
+    return {{{Literal(a.node()), Literal(b.node()), zero}, operation},
+            a.inverted() != b.inverted()};
+  }
+  if (c < b) {
+    std::swap(b, c);
+  }
+  if (b < a) {
+    std::swap(a, b);
+  }
+  const bool invert = a.inverted();
+  return {{{a ^ invert, b ^ invert, c ^ invert}, operation}, invert};
+}
+
+}  // namespace
+
+Literal Graph::make_leaf() {
+  leaves_.push_back(append({}));
+  return Literal(leaves_.back());
+}
+
+Literal Graph::make_and(Literal a, Literal b) {
+  if (a == zero || b == zero || a == !b) {
+    return zero;
+  }
+  if (a == one || a == b) {
+    return b;
+  }
+  return b == one ? a : intern(Operation::conjunction, a, b);
+}
+
+Literal Graph::make_xor(Literal a, Literal b) {
+  if (a.node() == b.node()) {
+    return zero ^ (a != b);
+  }
+  if (a.node() == 0 || b.node() == 0) {
+    return std::max(a, b) ^ std::min(a, b).inverted();
+  }
+  return intern(Operation::parity, a, b);
+}
+
+Literal Graph::make_majority(Literal a, Literal b, Literal c) {
+  for (int turn = 0; turn < 3; ++turn) {
+    if (a.node() == b.node()) {
+      return a == b ? a : c;
+    }
+    if (a.node() == 0) {
+      return a == one ? make_or(b, c) : make_and(b, c);
+    }
+    a = std::exchange(b, std::exchange(c, a));
+  }
+  return intern(Operation::majority, a, b, c);
+}
+
+Literal Graph::make_mux(Literal select, Literal low, Literal high) {
+  if (low.node() == high.node()) {
+    return low == high ? low : make_xor(select, low);
+  }
+  if (low == one || high == one) {
+    return low == one ? make_or(!select, high) : make_or(select, low);
+  }
+  const Literal when_low = make_and(!select, low);
+  return make_or(when_low, make_and(select, high));
+}
+
+Literal Graph::make(Operation operation, std::span<const Literal> fanins) {
+  if (operation == Operation::majority) {
+    return make_majority(fanins[0], fanins[1], fanins[2]);
+  }
+  return operation == Operation::parity ? make_xor(fanins[0], fanins[1])
+                                        : make_and(fanins[0], fanins[1]);
+}
+
+Literal Graph::make_tree(Operation operation, std::vector<Literal> parts) {
+  if (parts.empty()) {
+    return operation == Operation::parity ? zero : one;
+  }
+  for (std::size_t next = 0; next + 1 < parts.size(); next += 2) {
+    parts.push_back(make(operation, std::span(parts).subspan(next, 2)));
+  }
+  return parts.back();
+}
+
+std::optional<Literal> Graph::find(Operation operation, Literal a, Literal b, Literal c) const {
+  const auto [gate, invert] = normal_form(operation, a, b, c);
+  const Node node = slots_[slot_of(gate)];
+  return node == 0 ? std::nullopt : std::optional(Literal(node, invert));
+}
+
+Literal Graph::intern(Operation operation, Literal a, Literal b, Literal c) {
+  if (2 * size() >= slots_.size()) {
+    slots_.assign(std::bit_ceil(4 * size()), 0);
+    for (Node node = 1; node < size(); ++node) {
+      if (gates_[node].operation != Operation::leaf) {
+        slots_[slot_of(gates_[node])] = node;
+      }
+    }
+  }
+  const auto [gate, invert] = normal_form(operation, a, b, c);
+  Node& slot = slots_[slot_of(gate)];
+  if (slot == 0) {
+    slot = append(gate);
+  }
+  return Literal(slot, invert);
+}
+
+std::size_t Graph::slot_of(const Gate& gate) const {
+  auto hash = static_cast<std::uint64_t>(gate.operation);
+  for (const Literal fanin : gate.fanins) {
+    hash = (hash + fanin.code()) * 0x9e3779b97f4a7c15U;
+  }
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t slot = (hash >> 32U) & mask;
+  while (slots_[slot] != 0 && gates_[slots_[slot]] != gate) {
+    slot = (slot + 1) & mask;
+  }
+  return slot;
+}
+
+Node Graph::append(const Gate& gate) {
+  if (size() >= limits::operands) {
+    throw InputError(fmt::format("the logic has more than {} gates of one bit", limits::operands));
+  }
+  gates_.push_back(gate);
+  return static_cast<Node>(size() - 1);
+}
+
+std::vector<std::uint32_t> count_readers(const Logic& logic) {
+  std::vector<std::uint32_t> readers(logic.graph.size());
+  for (const Literal root : logic.roots) {
+    ++readers[root.node()];
+  }
+  for (auto node = static_cast<Node>(readers.size() - 1); node > 0; --node) {
+    if (readers[node] > 0) {
+      for (const Literal fanin : logic.graph.fanins(node)) {
+        ++readers[fanin.node()];
+      }
+    }
+  }
+  return readers;
+}
+
+Rebuilder::Rebuilder(const Logic& old) : old_(&old), images_(old.graph.size(), lost) {
+  images_[0] = zero;
+  for (const Node leaf : old.graph.leaves()) {
+    images_[leaf] = graph_.make_leaf();
+  }
+}
+
+Literal Rebuilder::copy(Node old) {
+  std::array<Literal, 3> fanins;
+  std::ranges::transform(old_->graph.fanins(old), fanins.begin(),
+                         [&](Literal fanin) { return (*this)[fanin]; });
+  return graph_.make(old_->graph.operation(old), fanins);
+}
+
+Logic Rebuilder::finish() && {
+  Logic logic{std::move(graph_), old_->roots, old_->leaf_layers, old_->bits};
+  for (Literal& root : logic.roots) {
+    root = (*this)[root];
+  }
+  for (Literal& bit : logic.bits) {
+    bit = bit == lost ? lost : (*this)[bit];
+  }
+  return logic;
+}
+
+}  // namespace relucc::mapping

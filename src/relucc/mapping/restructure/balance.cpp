@@ -1,0 +1,106 @@
+#include "relucc/mapping/restructure/balance.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <utility>
+
+namespace relucc::mapping {
+namespace {
+
+/// A few wide cells span a lower tree, and its gates may have other uses as they stand.
+constexpr std::uint32_t tallest_kept = 32;
+
+class Balancer {
+ public:
+  explicit Balancer(const Logic& logic)
+      : graph_(&logic.graph),
+        readers_(count_readers(logic)),
+        heights_(graph_->size()),
+        is_dissolved_(graph_->size()),
+        rebuilder_(logic) {}
+
+  Logic run() && {
+    find_tall_trees();
+    for (Node node = 1; node < graph_->size(); ++node) {
+      if (readers_[node] > 0 && graph_->operation(node) != Operation::leaf &&
+          !is_dissolved_[node]) {
+        rebuilder_.set(node, heights_[node] > tallest_kept ? regroup(node) : rebuilder_.copy(node));
+      }
+    }
+    return std::move(rebuilder_).finish();
+  }
+
+ private:
+  /// Whether the fanin is part of its reader's tree. A parity reads no complements.
+  [[nodiscard]] bool is_branch(Node reader, Literal fanin) const {
+    const Operation operation = graph_->operation(reader);
+    return operation != Operation::majority && graph_->operation(fanin.node()) == operation &&
+           !fanin.inverted() && readers_[fanin.node()] == 1;
+  }
+
+  void find_tall_trees() {
+    for (Node node = 1; node < graph_->size(); ++node) {
+      for (const Literal fanin : graph_->fanins(node)) {
+        const std::uint32_t below = is_branch(node, fanin) ? heights_[fanin.node()] : 0;
+        heights_[node] = std::max(heights_[node], below + 1);
+      }
+    }
+    for (auto node = static_cast<Node>(graph_->size() - 1); node > 0; --node) {
+      if (readers_[node] > 0 && (is_dissolved_[node] || heights_[node] > tallest_kept)) {
+        for (const Literal fanin : graph_->fanins(node)) {
+          is_dissolved_[fanin.node()] = is_branch(node, fanin);
+        }
+      }
+    }
+  }
+
+  Literal regroup(Node top) {
+    using Part = std::pair<std::uint32_t, Literal>;
+    std::priority_queue<Part, std::vector<Part>, std::greater<>> earliest;
+    for (std::vector<Literal> open{Literal(top)}; !open.empty();) {
+      const Literal next = open.back();
+      open.pop_back();
+      if (next.node() == top || is_dissolved_[next.node()]) {
+        std::ranges::copy(graph_->fanins(next.node()), std::back_inserter(open));
+      } else {
+        earliest.emplace(level(rebuilder_[next]), rebuilder_[next]);
+      }
+    }
+    while (earliest.size() > 1) {
+      std::array<Literal, 2> pair;
+      for (Literal& part : pair) {
+        part = earliest.top().second;
+        earliest.pop();
+      }
+      const Literal joined = rebuilder_.graph().make(graph_->operation(top), pair);
+      earliest.emplace(level(joined), joined);
+    }
+    return earliest.top().second;
+  }
+
+  /// In the new graph.
+  std::uint32_t level(Literal literal) {
+    while (levels_.size() <= literal.node()) {
+      std::uint32_t highest = 0;
+      for (const Literal fanin : rebuilder_.graph().fanins(static_cast<Node>(levels_.size()))) {
+        highest = std::max(highest, levels_[fanin.node()] + 1);
+      }
+      levels_.push_back(highest);
+    }
+    return levels_[literal.node()];
+  }
+
+  const Graph* graph_;
+  std::vector<std::uint32_t> readers_;
+  std::vector<std::uint32_t> heights_;
+  std::vector<bool> is_dissolved_;
+  std::vector<std::uint32_t> levels_;
+  Rebuilder rebuilder_;
+};
+
+}  // namespace
+
+Logic balance_trees(const Logic& logic) { return Balancer(logic).run(); }
+
+}  // namespace relucc::mapping

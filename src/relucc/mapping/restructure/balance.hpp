@@ -1,0 +1,10 @@
+#pragma once
+
+#include "relucc/logic/graph.hpp"
+
+namespace relucc::mapping {
+
+/// Regroups each tall tree of ANDs, or of XORs, so that its latest inputs are nearest the top.
+[[nodiscard]] Logic balance_trees(const Logic& logic);
+
+}  // namespace relucc::mapping

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "relucc/logic/graph.hpp"
+#include "relucc/mapping/cover/cover.hpp"
+
+namespace relucc::mapping {
+
+/// The logic with the structure of a cover of it: each cell in use becomes gates again. Mapping
+/// that afresh joins what resubstitution has brought together, and cuts it in new places.
+[[nodiscard]] Logic unmap(const Logic& logic, const Cover& cover);
+
+}  // namespace relucc::mapping

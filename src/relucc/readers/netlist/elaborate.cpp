@@ -1,0 +1,340 @@
+#include "relucc/readers/netlist/elaborate.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "relucc/circuit/builder.hpp"
+#include "relucc/core/progress.hpp"
+#include "relucc/readers/ports.hpp"
+
+namespace relucc {
+namespace {
+
+[[noreturn]] void fail_undriven(const Netlist& netlist, std::size_t signal, std::size_t line) {
+  netlist.fail(line, fmt::format("{} is used here but never driven", netlist.describe(signal)));
+}
+
+/// Orders cells so that each follows those that it reads within a step.
+class CellSorter {
+ public:
+  explicit CellSorter(const Netlist& netlist)
+      : netlist_(netlist), marks_(netlist.cells().size(), Mark::unseen) {}
+
+  std::vector<std::uint32_t> sort() && {
+    order_.reserve(marks_.size());
+    for (std::uint32_t cell = 0; cell < marks_.size(); ++cell) {
+      if (marks_[cell] == Mark::unseen) {
+        open(cell);
+      }
+      while (!path_.empty()) {
+        advance();
+      }
+    }
+    return std::move(order_);
+  }
+
+ private:
+  enum class Mark : std::uint8_t { unseen, on_path, done };
+  struct Visit {
+    std::uint32_t cell;
+    std::uint32_t operand;
+  };
+
+  void open(std::uint32_t cell) {
+    marks_[cell] = Mark::on_path;
+    path_.push_back({cell, 0});
+  }
+
+  void advance() {
+    Visit& visit = path_.back();
+    const Netlist::Cell& cell = netlist_.cells()[visit.cell];
+    const std::span<const Literal> operands = netlist_.operands(visit.cell);
+    while (cell.kind != CellKind::latch && visit.operand < operands.size()) {
+      const std::uint32_t signal = operands[visit.operand++].signal();
+      const std::uint32_t driver = netlist_.driver(signal);
+      if (driver == Netlist::undriven) {
+        if (signal != 0 && netlist_.describe_numbered) {
+          fail_undriven(netlist_, signal, cell.line);
+        }
+      } else if (marks_[driver] == Mark::unseen) {
+        open(driver);
+        return;
+      } else if (marks_[driver] == Mark::on_path) {
+        fail_cycle(driver);
+      }
+    }
+    report_turn("ordering gates", order_.size(), marks_.size());
+    marks_[visit.cell] = Mark::done;
+    order_.push_back(visit.cell);
+    path_.pop_back();
+  }
+
+  [[noreturn]] void fail_cycle(std::uint32_t start) const {
+    constexpr std::size_t most_shown = 4;
+    std::vector<std::string> shown;
+    for (auto visit = std::ranges::find(path_, start, &Visit::cell);
+         visit != path_.end() && shown.size() < most_shown; ++visit) {
+      const std::uint32_t signal = netlist_.cells()[visit->cell].signal;
+      if (netlist_.describe_numbered || !netlist_.name(signal).empty()) {
+        shown.push_back(netlist_.describe(signal));
+      }
+    }
+    netlist_.fail(netlist_.cells()[start].line,
+                  fmt::format("a combinational cycle runs through {}", fmt::join(shown, ", ")));
+  }
+
+  const Netlist& netlist_;
+  std::vector<Mark> marks_;
+  std::vector<Visit> path_;
+  std::vector<std::uint32_t> order_;
+};
+
+/// Writes the gates of one step after another.
+class Elaborator {
+ public:
+  Elaborator(const Netlist& netlist, const Interface& ports)
+      : netlist_(netlist), ports_(ports), order_(CellSorter(netlist).sort()) {
+    for (std::uint32_t cell = 0; cell < netlist.cells().size(); ++cell) {
+      if (netlist.cells()[cell].kind == CellKind::latch) {
+        latches_.push_back(cell);
+        state_.push_back(netlist.operands(cell)[1]);
+      }
+    }
+  }
+
+  Circuit run(const std::optional<std::size_t>& steps) && {
+    check_steps(steps);
+    values_.assign(netlist_.signal_count(), no_value);
+    values_[0] = Literal::constant(false);
+    for (std::size_t step = 0; step < steps.value_or(1); ++step) {
+      report_turn("unrolling", step, steps.value_or(1));
+      suffix_ = step_suffix(steps, step);
+      add_inputs();
+      for (std::size_t k = 0; k < latches_.size(); ++k) {
+        enter_scope(netlist_.cells()[latches_[k]].scope);
+        bind(netlist_.cells()[latches_[k]].signal, state_[k]);
+      }
+      for (std::size_t k = 0; k < order_.size(); ++k) {
+        report_turn("building gates", (step * order_.size()) + k,
+                    steps.value_or(1) * order_.size());
+        add_cell(order_[k]);
+      }
+      add_outputs();
+      for (std::size_t k = 0; k < latches_.size(); ++k) {
+        state_[k] =
+            required({netlist_.operands(latches_[k])[0], netlist_.cells()[latches_[k]].line});
+      }
+    }
+    return std::move(builder_).finish();
+  }
+
+ private:
+  // A value is a Literal too, over the circuit's wires: its signal is the wire's index plus one.
+  // So a negation or a constant becomes a gate only when something reads it.
+  static constexpr Literal no_value = Literal::of(INT32_MAX);
+  static constexpr Wire no_wire{UINT32_MAX};
+  static Literal value_of(Wire wire) { return Literal::of(index(wire) + 1); }
+
+  void check_steps(const std::optional<std::size_t>& steps) {
+    if (!latches_.empty() && !steps) {
+      netlist_.fail(netlist_.cells()[latches_[0]].line,
+                    needs_steps(fmt::format("{} latch{}", latches_.size(),
+                                            latches_.size() == 1 ? "" : "es")));
+    }
+    check_unrolling(netlist_.file(), steps.value_or(1),
+                    {order_.size() + ports_.outputs.size(), netlist_.operand_count(),
+                     std::max(netlist_.inputs.size(), netlist_.outputs.size())});
+    // With room for a negation of each cell; pages that stay untouched cost nothing.
+    builder_.reserve(2 * order_.size(), netlist_.operand_count() + order_.size());
+  }
+
+  [[nodiscard]] Literal value(Literal literal) const {
+    const Literal found = values_[literal.signal()];
+    return found == no_value ? no_value : found ^ literal.negated();
+  }
+
+  /// The value of a terminal, or an error that names the signal at the root of its lack.
+  [[nodiscard]] Literal required(Netlist::Terminal terminal) const {
+    if (value(terminal.literal) != no_value) {
+      return value(terminal.literal);
+    }
+    while (true) {
+      const std::uint32_t signal = terminal.literal.signal();
+      const std::uint32_t driver = netlist_.driver(signal);
+      if (driver == Netlist::undriven) {
+        fail_undriven(netlist_, signal, terminal.line);
+      }
+      if (netlist_.cells()[driver].kind == CellKind::clock) {
+        netlist_.fail(terminal.line, fmt::format("{} is a clock, which has no value within a step, "
+                                                 "but it is read as data here",
+                                                 netlist_.describe(signal)));
+      }
+      terminal = {*std::ranges::find(netlist_.operands(driver), no_value,
+                                     [&](Literal operand) { return value(operand); }),
+                  netlist_.cells()[driver].line};
+    }
+  }
+
+  Wire new_wire(Literal value) {
+    if (value.signal() == 0) {
+      return builder_.constant(Type::bit(), value.negated() ? 1 : 0);
+    }
+    return builder_.gate(value.negated() ? GateKind::bit_not : GateKind::identity,
+                         {wire_at(value.signal() - 1)});
+  }
+
+  Wire wire(Literal value) {
+    if (value.signal() != 0 && !value.negated()) {
+      return wire_at(value.signal() - 1);
+    }
+    const std::size_t slot = value.signal() + (value.negated() ? 1 : 0);
+    if (slot >= derived_.size()) {
+      derived_.resize(slot + 1024, no_wire);
+    }
+    if (derived_[slot] == no_wire) {
+      derived_[slot] = new_wire(value);
+    }
+    return derived_[slot];
+  }
+
+  void define(std::size_t signal, Wire wire) {
+    values_[signal] = value_of(wire);
+    if (const std::string_view name = netlist_.name(signal); !name.empty()) {
+      builder_.set_name(wire, suffix_.empty() ? name : std::string(name) + suffix_);
+    }
+  }
+
+  void bind(std::size_t signal, Literal value) {
+    if (netlist_.name(signal).empty()) {
+      values_[signal] = value;
+    } else {
+      define(signal, new_wire(value));
+    }
+  }
+
+  void enter_scope(std::uint32_t scope) {
+    if (scope != scope_) {
+      builder_.set_scope(netlist_.scope(scope));
+      scope_ = scope;
+    }
+  }
+
+  void add_inputs() {
+    enter_scope(0);
+    std::size_t column = 0;
+    for (const Port& port : ports_.inputs) {
+      const Wire word = builder_.input(port.name + suffix_, port.type);
+      for (std::size_t bit = 0; bit < port.type.columns(); ++bit, ++column) {
+        report_turn("building inputs", column, netlist_.inputs.size());
+        const std::uint32_t signal = netlist_.inputs[column].literal.signal();
+        if (port.type.is_bit()) {
+          values_[signal] = value_of(word);
+        } else {
+          define(signal, builder_.gate(GateKind::slice, {word}, {static_cast<double>(bit), 1}));
+        }
+      }
+    }
+  }
+
+  void add_outputs() {
+    enter_scope(0);
+    std::size_t column = 0;
+    for (const Port& port : ports_.outputs) {
+      wires_.clear();
+      for (std::size_t bit = 0; bit < port.type.columns(); ++bit, ++column) {
+        report_turn("building outputs", column, netlist_.outputs.size());
+        wires_.push_back(wire(required(netlist_.outputs[column])));
+      }
+      builder_.output(port.name + suffix_,
+                      port.type.is_bit() ? wires_[0] : builder_.gate(GateKind::concat, wires_));
+    }
+  }
+
+  void add_cell(std::uint32_t id) {
+    const Netlist::Cell& cell = netlist_.cells()[id];
+    const std::span<const Literal> operands = netlist_.operands(id);
+    if (cell.kind <= CellKind::latch ||
+        std::ranges::any_of(operands, [&](Literal one) { return value(one) == no_value; })) {
+      return;
+    }
+    enter_scope(cell.scope);
+    const bool inverts = is_inverting(cell.kind);
+    if (cell.kind == CellKind::pin) {
+      values_[cell.signal] = value(operands[0]);
+    } else if (operands.empty()) {
+      const bool is_and = cell.kind == CellKind::all || cell.kind == CellKind::not_all;
+      bind(cell.signal, Literal::constant(is_and) ^ inverts);
+    } else if (operands.size() == 1) {
+      bind(cell.signal, value(operands[0]) ^ inverts);
+    } else {
+      wires_.clear();
+      for (const Literal operand : operands) {
+        wires_.push_back(wire(value(operand)));
+      }
+      define(cell.signal, add_gate(cell.kind));
+    }
+  }
+
+  Wire add_gate(CellKind kind) {
+    switch (kind) {
+      case CellKind::all:
+        return builder_.gate(GateKind::bit_and, wires_);
+      case CellKind::not_all:
+        return builder_.gate(GateKind::nand, wires_);
+      case CellKind::any:
+        return builder_.gate(GateKind::bit_or, wires_);
+      case CellKind::none:
+        return builder_.gate(GateKind::nor, wires_);
+      case CellKind::odd:
+        return builder_.gate(GateKind::bit_xor, wires_);
+      case CellKind::even:
+        return wires_.size() == 2
+                   ? builder_.gate(GateKind::equal, wires_)
+                   : builder_.gate(GateKind::bit_not, {builder_.gate(GateKind::bit_xor, wires_)});
+      case CellKind::mux:
+        return builder_.gate(GateKind::mux, wires_);
+      default:
+        throw InternalError("a cell that is no gate has several operands");
+    }
+  }
+
+  const Netlist& netlist_;
+  const Interface& ports_;
+  std::vector<std::uint32_t> order_;
+  std::vector<std::uint32_t> latches_;
+  std::vector<Literal> state_;   // by latch
+  std::vector<Literal> values_;  // by signal, in this step
+  std::vector<Wire> derived_;    // the constants 0 and 1, then the negation of each wire
+  std::vector<Wire> wires_;
+  std::string suffix_;
+  std::uint32_t scope_ = 0;
+  CircuitBuilder builder_;
+};
+
+std::vector<Port> named_ports(const Netlist& netlist, std::span<const Netlist::Terminal> terminals,
+                              char prefix) {
+  std::vector<std::string_view> names;
+  names.reserve(terminals.size());
+  for (const Netlist::Terminal& terminal : terminals) {
+    names.push_back(netlist.name(terminal.literal.signal()));
+  }
+  return merge_columns(names, prefix);
+}
+
+}  // namespace
+
+Interface named_interface(const Netlist& netlist) {
+  return {named_ports(netlist, netlist.inputs, 'i'), named_ports(netlist, netlist.outputs, 'o')};
+}
+
+Circuit elaborate(const Netlist& netlist, const Interface& ports,
+                  const std::optional<std::size_t>& steps) {
+  if (netlist.outputs.empty()) {
+    netlist.fail(0, "the circuit has no outputs, so there is nothing to compile");
+  }
+  return Elaborator(netlist, ports).run(steps);
+}
+
+}  // namespace relucc

@@ -1,0 +1,175 @@
+// A solver cannot match two multipliers of 32 bits, but algebra can. Take the result minus what it
+// should be, and multiply out. If all that remains is a multiple of 2^N, the words of N bits are
+// equal.
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "relucc/verify/bounds/cases.hpp"
+#include "relucc/verify/bounds/polynomial.hpp"
+#include "relucc/verify/lemmas/lemma.hpp"
+
+namespace relucc::verification {
+namespace {
+
+/// One column of an operand, worth `weight`.
+struct Digit {
+  Dyadic weight;
+  Affine value;
+};
+
+Dyadic signed_power(double sign, std::size_t exponent) {
+  return Dyadic(sign, static_cast<int>(exponent));
+}
+
+std::vector<std::vector<Digit>> operand_digits(const Lemma& lemma) {
+  std::vector<std::vector<Digit>> words;
+  std::size_t next = 0;
+  for (const Type& type : lemma.operand_types) {
+    words.emplace_back();
+    for (std::size_t place = 0; place < type.columns(); ++place) {
+      const bool is_sign = lemma.gate.kind == GateKind::signed_add && place + 1 == type.columns();
+      words.back().push_back(
+          {signed_power(is_sign ? -1 : 1, place), lemma.operands[next++].form()});
+    }
+  }
+  return words;
+}
+
+/// Adds the gate's value, before it wraps.
+bool add_meaning(const Lemma& lemma, Polynomial& polynomial) {
+  const std::vector<std::vector<Digit>> words = operand_digits(lemma);
+  const auto add_word = [&](std::size_t operand, double factor) {
+    for (const Digit& digit : words[operand]) {
+      polynomial.add(digit.weight, {}, digit.value, factor);
+    }
+  };
+  const GateKind kind = lemma.gate.kind;
+  const bool is_fixed = lemma.gate.type.kind() == TypeKind::fixed;
+  switch (kind) {
+    case GateKind::identity:
+    case GateKind::add:
+    case GateKind::signed_add:
+    case GateKind::sub:
+    case GateKind::neg:
+      for (std::size_t operand = 0; operand < words.size(); ++operand) {
+        add_word(operand,
+                 kind == GateKind::neg || (kind == GateKind::sub && operand == 1) ? -1 : 1);
+      }
+      return !is_fixed || kind != GateKind::add || words.size() == 2;
+    case GateKind::affine:
+      for (std::size_t operand = 0; operand < words.size(); ++operand) {
+        add_word(operand, lemma.gate.parameters[operand]);
+      }
+      polynomial.add(Dyadic(1), {}, lemma.gate.parameters.back());
+      return true;
+    case GateKind::mul:
+      for (std::size_t i = 0; i < words[0].size(); ++i) {
+        for (std::size_t j = 0; i + j < words[0].size(); ++j) {
+          polynomial.add(signed_power(1, i + j), {}, words[0][i].value, words[1][j].value);
+        }
+      }
+      return true;
+    case GateKind::mux:
+      add_word(1, 1);
+      polynomial.add(Dyadic(1), {}, words[0][0].value, words[2][0].value - words[1][0].value);
+      return !lemma.gate.type.is_bits();
+    default:
+      return false;
+  }
+}
+
+// Of the values that differ from a sum by multiples of the modulus, the type has one of each sign.
+bool keeps_sign_of_sum(const Lemma& lemma, const Facts& facts) {
+  Affine total = lemma.operands[0].form();
+  total.add(lemma.operands[1].form(), lemma.gate.kind == GateKind::sub ? -1 : 1);
+  const Affine result = Affine::of(lemma.program.outputs[0]);
+  return prove_by_cases(facts, -result, no_gate, {total}) &&
+         prove_by_cases(facts, result, no_gate, {-total});
+}
+
+/// Narrows an input to where the operand that reads it is negative, or is not. False if it cannot
+/// be so.
+bool assume_sign(Facts& facts, const Reading& operand, bool negative, double unit) {
+  if (operand.step == no_step) {
+    return (operand.offset < 0) == negative;
+  }
+  if (!is_power_of_two(operand.scale)) {
+    throw InexactError();
+  }
+  const double edge =
+      exact_product(exact_sum(negative ? -unit : 0, -operand.offset), 1 / operand.scale);
+  Range& known = facts.known[operand.step];
+  known = intersection(known, negative == (operand.scale > 0) ? Range{-infinity, edge, no_grid}
+                                                              : Range{edge, infinity, no_grid});
+  return known.low <= known.high;
+}
+
+// With the signs fixed, the size of the result is |a b| + half a step, less under a step, less a
+// multiple of the modulus.
+bool multiplies_with_signs(const Lemma& lemma, const Facts& claims, std::array<bool, 2> negative,
+                           Deadline& deadline) {
+  const Range& range = lemma.gate.type.range();
+  Facts facts = claims;
+  if (!assume_sign(facts, lemma.operands[0], negative[0], range.step()) ||
+      !assume_sign(facts, lemma.operands[1], negative[1], range.step())) {
+    return true;
+  }
+  for (auto step = static_cast<std::uint32_t>(facts.program.inputs); step < facts.known.size();
+       ++step) {
+    facts.known[step] = intersection(facts.known[step], facts.interval(step));
+  }
+  const double sign = negative[0] == negative[1] ? 1 : -1;
+  const Affine size = sign * Affine::of(lemma.program.outputs[0]);
+  const Range sizes{0, range.high, no_grid};
+  Polynomial alone(facts, deadline);
+  alone.add(Dyadic(1), {}, size);
+  if (!lies_within(std::move(alone).bound(sizes), sizes)) {
+    return false;
+  }
+  Polynomial dropped(facts, deadline);
+  dropped.add(Dyadic(sign), {}, lemma.operands[0].form(), lemma.operands[1].form());
+  dropped.add(Dyadic(1), {}, range.step() / 2 - size);
+  const std::optional<Range> residue = std::move(dropped).residue(lemma.gate.type.fraction() + 1);
+  return residue && residue->low >= 0 && residue->high < range.step();
+}
+
+bool multiplies_fixed(const Lemma& lemma, const Facts& facts, Deadline& deadline) {
+  for (const bool first : {false, true}) {
+    for (const bool second : {false, true}) {
+      if (!multiplies_with_signs(lemma, facts, {first, second}, deadline)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline) {
+  const GateKind kind = lemma.gate.kind;
+  if (kind == GateKind::mul && lemma.gate.type.kind() == TypeKind::fixed) {
+    return multiplies_fixed(lemma, facts, deadline);
+  }
+  const std::size_t results = lemma.result_columns.size();
+  const std::size_t widest = kind == GateKind::mul ? 1024 : 16384;
+  Polynomial polynomial(facts, deadline);
+  if (lemma.result_columns.back() + std::size_t{1} != results ||
+      lemma.gate.type.columns() > widest || !add_meaning(lemma, polynomial)) {
+    return false;
+  }
+  for (std::size_t place = 0; place < results; ++place) {
+    polynomial.add(signed_power(-1, place), {}, Affine::of(lemma.program.outputs[place]));
+  }
+  const Type& type = lemma.gate.type;
+  if (type.kind() == TypeKind::fixed && (kind == GateKind::add || kind == GateKind::sub)) {
+    return std::move(polynomial).is_multiple(type.fraction() + 1) &&
+           keeps_sign_of_sum(lemma, facts);
+  }
+  return std::move(polynomial)
+      .is_multiple(type.is_bits() ? std::optional(static_cast<int>(results)) : std::nullopt);
+}
+
+}  // namespace relucc::verification

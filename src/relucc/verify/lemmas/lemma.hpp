@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "relucc/circuit/gate.hpp"
+#include "relucc/verify/bounds/analysis.hpp"
+
+namespace relucc::verification {
+
+/// A statement about the steps of one gate, cut out of their program: whatever values its inputs
+/// take in their ranges, every claim holds, and the results are the gate's on the operands.
+struct Lemma {
+  /// Its outputs are sum steps, one for each result.
+  Program program;
+  /// Without its operands' wires.
+  Gate gate;
+  std::vector<Type> operand_types;
+  /// Every column of every operand, as a reading of an input that stays within the type.
+  std::vector<Reading> operands;
+  /// Which column of the gate each output is, ascending.
+  std::vector<std::uint32_t> result_columns;
+};
+
+/// Proves lemmas, each shape only once.
+class LemmaProver {
+ public:
+  explicit LemmaProver(Deadline& deadline) : deadline_(deadline) {}
+
+  /// False if it is false, or too hard.
+  [[nodiscard]] bool prove(const Lemma& lemma);
+
+ private:
+  [[nodiscard]] bool prove_afresh(const Lemma& lemma);
+
+  Deadline& deadline_;
+  std::unordered_map<std::string, bool> by_shape_;
+};
+
+/// For sums and products: by multiplying out, with carries left as unknowns that cancel.
+/// These three take the facts of the lemma's program, with all its claims proved.
+[[nodiscard]] bool prove_by_algebra(const Lemma& lemma, const Facts& facts, Deadline& deadline);
+/// For min, max, abs and relu on numbers: by finding the linear forms that it is the least of.
+[[nodiscard]] bool prove_extremum(const Lemma& lemma, const Facts& facts, Deadline& deadline);
+/// For a median: forms that are the middle two of the operands in order, or the middle one twice.
+[[nodiscard]] std::optional<std::array<Affine, 2>> middle_operands(const Lemma& lemma,
+                                                                   const Facts& facts,
+                                                                   Deadline& deadline);
+
+}  // namespace relucc::verification

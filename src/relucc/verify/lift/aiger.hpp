@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "relucc/verify/sat/graph.hpp"
+
+namespace relucc::verification {
+
+/// An AIGER file with all the graph's inputs, and the gates that the outputs need.
+[[nodiscard]] std::string write_aiger(const Graph& graph, std::span<const Literal> outputs,
+                                      std::span<const std::string> input_names,
+                                      std::span<const std::string> output_names, bool ascii);
+
+}  // namespace relucc::verification

@@ -1,0 +1,130 @@
+#include "relucc/verify/sat/solver.hpp"
+
+#include <cadical.hpp>
+#include <exception>
+#include <initializer_list>
+#include <utility>
+
+namespace relucc::verification {
+
+struct WindowSolver::Engine : CaDiCaL::Terminator {
+  explicit Engine(const Deadline& limit) : deadline(limit) {
+    solver.set("quiet", 1);
+    solver.connect_terminator(this);
+  }
+
+  // CaDiCaL is not written to be unwound, so the reason for stopping waits until it has returned.
+  bool terminate() override {
+    try {
+      if (!stop) {
+        deadline.check();
+      }
+    } catch (...) {
+      stop = std::current_exception();
+    }
+    return stop != nullptr;
+  }
+
+  void add(std::initializer_list<int> clause) {
+    for (const int literal : clause) {
+      solver.add(literal);
+    }
+    solver.add(0);
+  }
+
+  const Deadline& deadline;
+  std::exception_ptr stop;
+  CaDiCaL::Solver solver;
+};
+
+WindowSolver::WindowSolver(const Graph& graph, const Deadline& deadline, Literal a, Literal b)
+    : graph_(graph), engine_(std::make_unique<Engine>(deadline)) {
+  engine_->add({variable(always)});
+  const int x = variable(a);
+  const int y = variable(b);
+  engine_->add({x, y});
+  engine_->add({-x, -y});
+}
+
+WindowSolver::~WindowSolver() = default;
+
+int WindowSolver::variable(Literal literal) {
+  const Variable fresh{static_cast<int>(variables_.size()) + 1, false};
+  const auto [entry, is_new] = variables_.try_emplace(literal.node(), fresh);
+  if (is_new && graph_.is_gate(literal.node())) {
+    edge_.push_back(literal.node());
+    ++open_;
+  }
+  return literal.negated() ? -entry->second.number : entry->second.number;
+}
+
+void WindowSolver::include(std::span<const std::uint32_t> gates) {
+  for (const std::uint32_t gate : gates) {
+    include_gate(gate);
+  }
+}
+
+void WindowSolver::include_gate(std::uint32_t gate) {
+  const int z = variable(Literal::of(gate));
+  if (std::exchange(variables_.at(gate).included, true)) {
+    return;
+  }
+  --open_;
+  ++size_;
+  const auto [a, b] = graph_.operands(gate);
+  const int x = variable(a);
+  const int y = variable(b);
+  if (graph_.kind(gate) == NodeKind::conjunction) {
+    engine_->add({-z, x});
+    engine_->add({-z, y});
+    engine_->add({z, -x, -y});
+  } else {
+    engine_->add({-z, x, y});
+    engine_->add({-z, -x, -y});
+    engine_->add({z, -x, y});
+    engine_->add({z, x, -y});
+  }
+}
+
+void WindowSolver::grow(std::size_t gates) {
+  for (const std::size_t before = size_; !edge_.empty() && size_ - before < gates;) {
+    include_gate(edge_.front());
+    edge_.pop_front();
+  }
+}
+
+Answer WindowSolver::solve(int conflicts) {
+  constexpr int satisfiable = 10;
+  constexpr int unsatisfiable = 20;
+  engine_->deadline.check();
+  engine_->solver.limit("conflicts", conflicts);
+  const int status = engine_->solver.solve();
+  if (engine_->stop) {
+    std::rethrow_exception(engine_->stop);
+  }
+  if (status == unsatisfiable) {
+    return Answer::same;
+  }
+  return status == satisfiable ? Answer::different : Answer::unknown;
+}
+
+Assignment WindowSolver::model() {
+  Assignment assignment;
+  for (const std::uint32_t input : graph_.inputs()) {
+    const auto found = variables_.find(input);
+    assignment.push_back(found != variables_.end() &&
+                         engine_->solver.val(found->second.number) > 0);
+  }
+  return assignment;
+}
+
+std::vector<bool> WindowSolver::unseen_inputs() const {
+  std::vector<bool> unseen;
+  unseen.reserve(graph_.inputs().size());
+  for (const std::uint32_t input : graph_.inputs()) {
+    unseen.push_back(!variables_.contains(input));
+  }
+  return unseen;
+}
+
+}  // namespace relucc::verification

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "relucc/verify/deadline.hpp"
+#include "relucc/verify/test/evaluator.hpp"
+#include "relucc/verify/verify.hpp"
+
+namespace relucc::verification {
+
+/// Compares a network with its source, input by input. Both must outlive it.
+class Tester {
+ public:
+  /// Throws InputError if they cannot be compared.
+  Tester(const Network& network, const Circuit& source, const Deadline& deadline = Deadline());
+  Tester(const Tester&) = delete;
+  Tester(Tester&&) = delete;
+  Tester& operator=(const Tester&) = delete;
+  Tester& operator=(Tester&&) = delete;
+  ~Tester() = default;
+
+  /// How many inputs take roughly that long, but at least a tile. It goes by sizes and never by the
+  /// clock, so that a test can be repeated.
+  [[nodiscard]] std::uint64_t affordable(double seconds) const;
+
+  [[nodiscard]] VerifyResult enumerate(std::uint64_t first, std::uint64_t count);
+  [[nodiscard]] VerifyResult sample(std::uint64_t seed, std::uint64_t count);
+
+ private:
+  using Next = std::function<void(std::span<double>)>;
+
+  VerifyResult run(const Next& next, std::uint64_t count);
+  void run_tile(std::span<const double> inputs, std::span<const double> expected,
+                std::size_t samples, VerifyResult& result);
+  [[nodiscard]] bool rounds_often();
+
+  const Network& network_;
+  const Circuit& source_;
+  Deadline deadline_;
+  Program program_;
+  Evaluator evaluator_;
+  std::vector<double> found_;
+  bool rounds_;
+};
+
+}  // namespace relucc::verification
