@@ -38,7 +38,7 @@ TEST(Function, HasOneSpellingWhateverInputsItWasGivenOn) {
   const mapping::Function function = function_of(11, mux);
   EXPECT_EQ(function, function_of(10, mux));
   EXPECT_EQ(function.support(), (std::vector<unsigned>{2, 7, 9}));
-  EXPECT_EQ(function.cofactor(9, false), mapping::Function(mapping::input_truth[2]));
+  EXPECT_EQ(function.cofactor(9, false), mapping::Function(input_truth[2]));
   EXPECT_EQ(function.influence(7), 0.5);
   for (std::size_t point = 0; point < 2048; ++point) {
     ASSERT_EQ(function.at(point), (mux(point) & 1U) != 0);

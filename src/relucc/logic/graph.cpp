@@ -9,7 +9,7 @@
 #include "relucc/core/error.hpp"
 #include "relucc/core/limits.hpp"
 
-namespace relucc::mapping {
+namespace relucc::logic {
 namespace {
 
 /// The one spelling of a gate that the table holds, and whether it is the complement.
@@ -21,8 +21,8 @@ std::pair<Graph::Gate, bool> normal_form(Operation operation, Literal a, Literal
     return {{{a, b, zero}, operation}, false};
   }
   if (operation == Operation::parity) {
-    return {{{Literal(a.node()), Literal(b.node()), zero}, operation},
-            a.inverted() != b.inverted()};
+    return {{{Literal::of(a.signal()), Literal::of(b.signal()), zero}, operation},
+            a.negated() != b.negated()};
   }
   if (c < b) {
     std::swap(b, c);
@@ -30,7 +30,7 @@ std::pair<Graph::Gate, bool> normal_form(Operation operation, Literal a, Literal
   if (b < a) {
     std::swap(a, b);
   }
-  const bool invert = a.inverted();
+  const bool invert = a.negated();
   return {{{a ^ invert, b ^ invert, c ^ invert}, operation}, invert};
 }
 
@@ -38,7 +38,7 @@ std::pair<Graph::Gate, bool> normal_form(Operation operation, Literal a, Literal
 
 Literal Graph::make_leaf() {
   leaves_.push_back(append({}));
-  return Literal(leaves_.back());
+  return Literal::of(leaves_.back());
 }
 
 Literal Graph::make_and(Literal a, Literal b) {
@@ -52,21 +52,21 @@ Literal Graph::make_and(Literal a, Literal b) {
 }
 
 Literal Graph::make_xor(Literal a, Literal b) {
-  if (a.node() == b.node()) {
+  if (a.signal() == b.signal()) {
     return zero ^ (a != b);
   }
-  if (a.node() == 0 || b.node() == 0) {
-    return std::max(a, b) ^ std::min(a, b).inverted();
+  if (a.signal() == 0 || b.signal() == 0) {
+    return std::max(a, b) ^ std::min(a, b).negated();
   }
   return intern(Operation::parity, a, b);
 }
 
 Literal Graph::make_majority(Literal a, Literal b, Literal c) {
   for (int turn = 0; turn < 3; ++turn) {
-    if (a.node() == b.node()) {
+    if (a.signal() == b.signal()) {
       return a == b ? a : c;
     }
-    if (a.node() == 0) {
+    if (a.signal() == 0) {
       return a == one ? make_or(b, c) : make_and(b, c);
     }
     a = std::exchange(b, std::exchange(c, a));
@@ -75,7 +75,7 @@ Literal Graph::make_majority(Literal a, Literal b, Literal c) {
 }
 
 Literal Graph::make_mux(Literal select, Literal low, Literal high) {
-  if (low.node() == high.node()) {
+  if (low.signal() == high.signal()) {
     return low == high ? low : make_xor(select, low);
   }
   if (low == one || high == one) {
@@ -106,10 +106,14 @@ Literal Graph::make_tree(Operation operation, std::vector<Literal> parts) {
 std::optional<Literal> Graph::find(Operation operation, Literal a, Literal b, Literal c) const {
   const auto [gate, invert] = normal_form(operation, a, b, c);
   const Node node = slots_[slot_of(gate)];
-  return node == 0 ? std::nullopt : std::optional(Literal(node, invert));
+  return node == 0 ? std::nullopt : std::optional(Literal::of(node, invert));
 }
 
 Literal Graph::intern(Operation operation, Literal a, Literal b, Literal c) {
+  const auto [gate, invert] = normal_form(operation, a, b, c);
+  if (!merges_) {
+    return Literal::of(append(gate), invert);
+  }
   if (2 * size() >= slots_.size()) {
     slots_.assign(std::bit_ceil(4 * size()), 0);
     for (Node node = 1; node < size(); ++node) {
@@ -118,12 +122,11 @@ Literal Graph::intern(Operation operation, Literal a, Literal b, Literal c) {
       }
     }
   }
-  const auto [gate, invert] = normal_form(operation, a, b, c);
   Node& slot = slots_[slot_of(gate)];
   if (slot == 0) {
     slot = append(gate);
   }
-  return Literal(slot, invert);
+  return Literal::of(slot, invert);
 }
 
 std::size_t Graph::slot_of(const Gate& gate) const {
@@ -147,44 +150,16 @@ Node Graph::append(const Gate& gate) {
   return static_cast<Node>(size() - 1);
 }
 
-std::vector<std::uint32_t> count_readers(const Logic& logic) {
-  std::vector<std::uint32_t> readers(logic.graph.size());
-  for (const Literal root : logic.roots) {
-    ++readers[root.node()];
-  }
-  for (auto node = static_cast<Node>(readers.size() - 1); node > 0; --node) {
-    if (readers[node] > 0) {
-      for (const Literal fanin : logic.graph.fanins(node)) {
-        ++readers[fanin.node()];
-      }
+void simulate(const Graph& graph, std::span<std::uint64_t> values) {
+  for (Node node = 1; node < graph.size(); ++node) {
+    if (graph.operation(node) != Operation::leaf) {
+      std::array<std::uint64_t, 3> words{};
+      std::ranges::transform(graph.fanins(node), words.begin(), [&](Literal fanin) {
+        return values[fanin.signal()] ^ flip(fanin.negated());
+      });
+      values[node] = apply(graph.operation(node), words[0], words[1], words[2]);
     }
   }
-  return readers;
 }
 
-Rebuilder::Rebuilder(const Logic& old) : old_(&old), images_(old.graph.size(), lost) {
-  images_[0] = zero;
-  for (const Node leaf : old.graph.leaves()) {
-    images_[leaf] = graph_.make_leaf();
-  }
-}
-
-Literal Rebuilder::copy(Node old) {
-  std::array<Literal, 3> fanins;
-  std::ranges::transform(old_->graph.fanins(old), fanins.begin(),
-                         [&](Literal fanin) { return (*this)[fanin]; });
-  return graph_.make(old_->graph.operation(old), fanins);
-}
-
-Logic Rebuilder::finish() && {
-  Logic logic{std::move(graph_), old_->roots, old_->leaf_layers, old_->bits};
-  for (Literal& root : logic.roots) {
-    root = (*this)[root];
-  }
-  for (Literal& bit : logic.bits) {
-    bit = bit == lost ? lost : (*this)[bit];
-  }
-  return logic;
-}
-
-}  // namespace relucc::mapping
+}  // namespace relucc::logic

@@ -1,44 +1,26 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
-namespace relucc::mapping {
+#include "relucc/logic/literal.hpp"
+#include "relucc/logic/truth.hpp"
+
+namespace relucc::logic {
 
 using Node = std::uint32_t;
 
-/// A node or its complement. Node 0 is the constant 0.
-class Literal {
- public:
-  constexpr Literal() = default;
-  constexpr explicit Literal(Node node, bool inverted = false)
-      : code_(2 * node + (inverted ? 1 : 0)) {}
-
-  [[nodiscard]] constexpr Node node() const { return code_ / 2; }
-  [[nodiscard]] constexpr bool inverted() const { return code_ % 2 == 1; }
-  [[nodiscard]] constexpr std::uint32_t code() const { return code_; }
-  constexpr Literal operator^(bool invert) const { return Literal(node(), inverted() != invert); }
-  constexpr Literal operator!() const { return *this ^ true; }
-  friend constexpr auto operator<=>(Literal, Literal) = default;
-
- private:
-  std::uint32_t code_ = 0;
-};
-
-inline constexpr Literal zero{0, false};
-inline constexpr Literal one{0, true};
-/// Stands for a signal that the graph no longer computes.
-inline constexpr Literal lost{0x7fffffff, false};
+inline constexpr Literal zero = Literal::constant(false);
+inline constexpr Literal one = Literal::constant(true);
 
 enum class Operation : std::uint8_t { leaf, conjunction, parity, majority };
 
-/// AND, XOR and majority gates, each reading earlier nodes. Constants are folded and equal gates
-/// merged as they are made.
+/// AND, XOR and majority gates, each reading earlier nodes. A literal's signal is a node, and node
+/// 0 is the constant 0. Constants are folded as gates are made.
 class Graph {
  public:
   struct Gate {
@@ -46,6 +28,11 @@ class Graph {
     Operation operation = Operation::leaf;
     friend bool operator==(const Gate&, const Gate&) = default;
   };
+
+  Graph() = default;
+  /// Equal gates are merged too, unless `merges` is false. That saves the time and memory of a
+  /// table.
+  explicit Graph(bool merges) : merges_(merges) {}
 
   [[nodiscard]] std::size_t size() const { return gates_.size(); }
   [[nodiscard]] Operation operation(Node node) const { return gates_[node].operation; }
@@ -68,7 +55,7 @@ class Graph {
   /// A balanced tree of conjunctions or of parities.
   Literal make_tree(Operation operation, std::vector<Literal> parts);
 
-  /// The gate on these distinct nodes, if it has been made.
+  /// The gate on these distinct nodes, if it has been made in a graph that merges.
   [[nodiscard]] std::optional<Literal> find(Operation operation, Literal a, Literal b,
                                             Literal c = zero) const;
 
@@ -77,6 +64,7 @@ class Graph {
   [[nodiscard]] std::size_t slot_of(const Gate& gate) const;
   Node append(const Gate& gate);
 
+  bool merges_ = true;
   std::vector<Gate> gates_{Gate{}};
   std::vector<Node> leaves_;
   std::vector<Node> slots_ = std::vector<Node>(64);  // open addressing; 0 is empty
@@ -91,42 +79,7 @@ class Graph {
   return operation == Operation::parity ? a ^ b : (a & b) | (c & (a | b));
 }
 
-/// All ones to complement a word of samples by XOR, or else zero.
-[[nodiscard]] inline std::uint64_t flip(bool invert) { return invert ? ~std::uint64_t{0} : 0; }
+/// Given 64 samples of each leaf in `values`, which has a word for each node, adds the gates'.
+void simulate(const Graph& graph, std::span<std::uint64_t> values);
 
-/// A graph with what the rest of the circuit wants of it.
-struct Logic {
-  Graph graph;
-  /// The signals that must be computed.
-  std::vector<Literal> roots;
-  /// The layer at which each leaf is ready, in the order of Graph::leaves.
-  std::vector<std::uint32_t> leaf_layers;
-  /// Each bit of each wire of the source; `lost` for those that restructuring has removed.
-  std::vector<Literal> bits;
-};
-
-/// For each node, how many roots and needed gates read it.
-[[nodiscard]] std::vector<std::uint32_t> count_readers(const Logic& logic);
-
-/// Builds a Logic anew, node by node, and carries its leaves, roots and bits over.
-class Rebuilder {
- public:
-  explicit Rebuilder(const Logic& old);
-
-  [[nodiscard]] Graph& graph() { return graph_; }
-  /// What a literal of the old graph has become, or `lost`.
-  [[nodiscard]] Literal operator[](Literal old) const {
-    return images_[old.node()] == lost ? lost : images_[old.node()] ^ old.inverted();
-  }
-  void set(Node old, Literal image) { images_[old] = image; }
-  /// The same gate, on the images of its fanins.
-  Literal copy(Node old);
-  [[nodiscard]] Logic finish() &&;
-
- private:
-  const Logic* old_;
-  Graph graph_;
-  std::vector<Literal> images_;
-};
-
-}  // namespace relucc::mapping
+}  // namespace relucc::logic

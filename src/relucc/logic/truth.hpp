@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
-namespace relucc::mapping {
+namespace relucc {
 
 /// A function of up to six inputs: bit p is its value where input i is bit i of p.
 using Truth = std::uint64_t;
@@ -13,6 +14,15 @@ inline constexpr Truth always = ~Truth{0};
 inline constexpr std::array<Truth, truth_inputs> input_truth{
     0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
     0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
+
+/// All ones to complement a word of samples by XOR, or else zero.
+[[nodiscard]] inline std::uint64_t flip(bool invert) { return invert ? ~std::uint64_t{0} : 0; }
+
+/// An input's values on the 64 points from 64 · `word` on, where input i is bit i of the point.
+[[nodiscard]] inline Truth input_word(std::size_t input, std::size_t word) {
+  return input < truth_inputs ? input_truth[input]
+                              : flip(((word >> (input - truth_inputs)) & 1U) != 0);
+}
 
 /// The function with one input fixed.
 [[nodiscard]] inline Truth cofactor(Truth truth, unsigned input, bool value) {
@@ -39,4 +49,4 @@ inline constexpr std::array<Truth, truth_inputs> input_truth{
   return static_cast<unsigned>((word * 0x0101010101010101U) >> 56U);
 }
 
-}  // namespace relucc::mapping
+}  // namespace relucc

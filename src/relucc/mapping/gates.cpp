@@ -106,19 +106,19 @@ class CircuitMapper {
 
   /// The form of a constant, or of a leaf that is in the draft already.
   [[nodiscard]] std::optional<Affine> early_form(Literal bit) const {
-    if (bit.node() == 0) {
+    if (bit.signal() == 0) {
       return Affine(bit == one ? 1 : 0);
     }
     const std::vector<Node>& leaves = logic_.graph.leaves();
-    const auto leaf = std::ranges::lower_bound(leaves, bit.node());
-    if (leaf == leaves.end() || *leaf != bit.node()) {
+    const auto leaf = std::ranges::lower_bound(leaves, bit.signal());
+    if (leaf == leaves.end() || *leaf != bit.signal()) {
       return std::nullopt;
     }
     const std::optional<Reading>& reading = leaf_forms_[leaf - leaves.begin()];
     if (!reading) {
       return std::nullopt;
     }
-    return bit.inverted() ? 1 - reading->form() : reading->form();
+    return bit.negated() ? 1 - reading->form() : reading->form();
   }
 
   Literal add_leaf(const std::optional<Reading>& reading) {
@@ -189,7 +189,7 @@ class CircuitMapper {
     for (auto gate = static_cast<std::uint32_t>(circuit_->size()); gate-- > 0;) {
       for (const Literal bit : bits(wire_at(gate))) {
         if (bit != lost) {
-          gates[bit.node()] = gate;
+          gates[bit.signal()] = gate;
         }
       }
     }
@@ -211,11 +211,11 @@ class CircuitMapper {
       const std::span<const Literal> result = bits(wire_at(gate));
       if (fates_[gate] == Fate::waiting) {
         for (std::size_t column = 0; const Affine& form : lower(wire_at(gate), form_of)) {
-          writer.bind(result[column++].node(), form);
+          writer.bind(result[column++].signal(), form);
         }
       }
       for (const Literal bit : result) {
-        if (fates_[gate] == Fate::logic && bit != lost && cover.readers(bit.node()) > 0) {
+        if (fates_[gate] == Fate::logic && bit != lost && cover.readers(bit.signal()) > 0) {
           form_of(bit);
         }
       }

@@ -29,17 +29,17 @@ void keep_merged_signals(Logic& logic, std::span<const Literal> source_bits) {
   std::vector<bool> is_merged(logic.graph.size());
   for (std::size_t bit = 0; bit < source_bits.size(); ++bit) {
     if (logic.bits[bit] != lost) {
-      const Node node = logic.bits[bit].node();
-      const Node before = std::exchange(last_source[node], source_bits[bit].node());
-      is_merged[node] = is_merged[node] || (before != 0 && before != source_bits[bit].node());
+      const Node node = logic.bits[bit].signal();
+      const Node before = std::exchange(last_source[node], source_bits[bit].signal());
+      is_merged[node] = is_merged[node] || (before != 0 && before != source_bits[bit].signal());
     }
   }
   for (const Literal root : logic.roots) {
-    is_merged[root.node()] = false;
+    is_merged[root.signal()] = false;
   }
   for (Node node = 1; node < is_merged.size(); ++node) {
     if (is_merged[node]) {
-      logic.roots.emplace_back(node);
+      logic.roots.push_back(Literal::of(node));
     }
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "relucc/logic/graph.hpp"
 #include "relucc/mapping/cover/cover.hpp"
+#include "relucc/mapping/logic.hpp"
 #include "relucc/mapping/settings.hpp"
 
 namespace relucc::mapping {

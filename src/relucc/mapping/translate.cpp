@@ -109,7 +109,7 @@ std::optional<Literal> translate_test(GateKind kind, std::span<const Bits> opera
   }
   const bool is_constant =
       operands.size() == 2 && std::ranges::any_of(operands, [](Bits bits) {
-        return std::ranges::all_of(bits, [](Literal bit) { return bit.node() == 0; });
+        return std::ranges::all_of(bits, [](Literal bit) { return bit.signal() == 0; });
       });
   if ((kind == GateKind::eq || kind == GateKind::ne) &&
       (word.size() == 1 || (is_constant && word.size() <= widest_tree))) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
-#include "relucc/logic/graph.hpp"
+#include "relucc/mapping/logic.hpp"
 
 namespace relucc::mapping {
 

@@ -5,18 +5,15 @@
 #include <cmath>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/logic/truth.hpp"
 
 namespace relucc {
 namespace {
-
-constexpr std::size_t lane_bits = 6;
 
 double chance_of_bits(std::size_t value, std::size_t bits, double bias) {
   const int ones = std::popcount(value);
   return std::pow(bias, ones) * std::pow(1 - bias, static_cast<int>(bits) - ones);
 }
-
-std::uint64_t in_every_lane(bool bit) { return bit ? ~std::uint64_t{0} : 0; }
 
 }  // namespace
 
@@ -31,7 +28,7 @@ SeedSet::SeedSet(std::size_t bits, std::size_t size, const std::array<double, 64
 }
 
 SeedSet SeedSet::all(std::size_t bits, double bias) {
-  const std::size_t low = std::min(bits, lane_bits);
+  const std::size_t low = std::min<std::size_t>(bits, truth_inputs);
   std::array<double, 64> lane_chances{};
   for (std::size_t lane = 0; lane >> low == 0; ++lane) {
     lane_chances.at(lane) = chance_of_bits(lane, low, bias);
@@ -58,14 +55,7 @@ SeedSet SeedSet::sample(std::size_t bits, double bias, std::size_t count, std::m
 }
 
 std::uint64_t SeedSet::word(std::size_t block, std::size_t bit) const {
-  if (!drawn_.empty()) {
-    return drawn_[block * bits_ + bit];
-  }
-  static constexpr std::array<std::uint64_t, lane_bits> lane_numbers{
-      0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc, 0xf0f0f0f0f0f0f0f0,
-      0xff00ff00ff00ff00, 0xffff0000ffff0000, 0xffffffff00000000};
-  return bit < lane_bits ? lane_numbers.at(bit)
-                         : in_every_lane(((block >> (bit - lane_bits)) & 1U) != 0);
+  return drawn_.empty() ? input_word(bit, block) : drawn_[block * bits_ + bit];
 }
 
 std::vector<double> SeedSet::columns(std::size_t seed) const {
@@ -100,8 +90,7 @@ void Trials::set_input(std::span<const double> columns) {
     const Type& type = circuit_->type(wire);
     const std::span<std::uint64_t> words = simulator_.words(wire);
     for (std::size_t k = 0; k < words.size(); ++k) {
-      words[k] = type.is_bits() ? in_every_lane(columns[k] != 0)
-                                : std::bit_cast<std::uint64_t>(columns[0]);
+      words[k] = type.is_bits() ? flip(columns[k] != 0) : std::bit_cast<std::uint64_t>(columns[0]);
     }
     columns = columns.subspan(type.columns());
   }
@@ -134,7 +123,7 @@ std::vector<std::uint64_t> Trials::differences(std::span<const double> answer) c
   std::vector<std::uint64_t> marks(outputs_[0].size());
   for (std::size_t column = 0; column < outputs_.size(); ++column) {
     for (std::size_t block = 0; block < marks.size(); ++block) {
-      marks[block] |= (outputs_[column][block] ^ in_every_lane(answer[column] != 0)) & used_lanes_;
+      marks[block] |= (outputs_[column][block] ^ flip(answer[column] != 0)) & used_lanes_;
     }
   }
   return marks;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cadical.hpp>
 #include <numeric>
 
 #include "relucc/circuit/builder.hpp"
@@ -12,6 +11,7 @@
 #include "relucc/core/choices.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/export/benchmark.hpp"
+#include "relucc/logic/solver.hpp"
 
 namespace relucc {
 namespace {
@@ -149,46 +149,45 @@ Question equivalence_question(SeededChoices& choose, std::size_t size, bool sati
   }
 }
 
-std::optional<std::vector<double>> model_of(CaDiCaL::Solver& solver, std::size_t size) {
-  constexpr int found = 10;
-  int result = 0;
-  while (result == 0) {
+std::optional<std::vector<double>> model_of(logic::Solver& solver,
+                                            std::span<const Literal> leaves) {
+  std::optional<bool> has_model;
+  while (!has_model) {
     report_progress("solving a formula", 0, 0);
-    solver.limit("conflicts", 20'000);
-    result = solver.solve();
+    has_model = solver.solve({}, 20'000);
   }
-  if (result != found) {
+  if (!*has_model) {
     return std::nullopt;
   }
-  std::vector<double> model;
-  for (int variable = 1; variable <= static_cast<int>(size); ++variable) {
-    model.push_back(solver.val(variable) > 0 ? 1 : 0);
-  }
+  std::vector<double> model(leaves.size());
+  std::ranges::transform(leaves, model.begin(), [&](Literal leaf) { return solver.value(leaf); });
   return model;
 }
 
 /// Uniform random 3-CNF, near where half the formulas are satisfiable, drawn until one has the
 /// verdict that is wanted.
 Question cnf_question(SeededChoices& choose, std::size_t size, bool satisfiable) {
+  logic::Graph graph;
+  std::vector<Literal> leaves(size);
+  std::ranges::generate(leaves, [&] { return graph.make_leaf(); });
   while (true) {
     CircuitBuilder builder;
-    CaDiCaL::Solver solver;
-    solver.set("quiet", 1);
-    solver.reserve(static_cast<int>(size));
+    logic::Solver solver(graph);
     const std::vector<Wire> inputs = bit_inputs(builder, size);
     std::vector<Wire> clauses(size == 2 ? 4 : 43 * size / 10 + std::min<std::size_t>(size - 2, 6));
     for (Wire& clause : clauses) {
-      std::vector<Wire> literals;
+      std::vector<Wire> wires;
+      std::vector<Literal> literals;
       for (const std::size_t variable :
            chosen_apart(choose, std::min<std::size_t>(size, 3), size)) {
         const bool positive = choose.chance(0.5);
-        literals.push_back(literal_of(builder, inputs[variable], positive));
-        solver.add(static_cast<int>(variable + 1) * (positive ? 1 : -1));
+        wires.push_back(literal_of(builder, inputs[variable], positive));
+        literals.push_back(leaves[variable] ^ !positive);
       }
-      solver.add(0);
-      clause = builder.gate(GateKind::bit_or, literals);
+      solver.require_any(literals);
+      clause = builder.gate(GateKind::bit_or, wires);
     }
-    std::optional<std::vector<double>> model = model_of(solver, size);
+    std::optional<std::vector<double>> model = model_of(solver, leaves);
     if (satisfiable == model.has_value()) {
       return {"", conjunction(std::move(builder), clauses), std::move(model)};
     }

@@ -17,9 +17,9 @@ void simulate_chain(const Cell& cell, PinSamples nodes, Result result) {
     const bool is_vote = link == vote_link;
     const std::uint64_t* first = nodes[pin];
     const std::uint64_t* second = nodes[is_vote ? pin + 1 : pin];
-    const std::uint64_t first_flip = flip(cell.pins[pin].literal.inverted());
+    const std::uint64_t first_flip = flip(cell.pins[pin].literal.negated());
     const std::uint64_t second_flip =
-        flip(is_vote ? cell.pins[pin + 1].literal.inverted() : link == or_link);
+        flip(is_vote ? cell.pins[pin + 1].literal.negated() : link == or_link);
     for (std::size_t word = 0; word < result.size(); ++word) {
       result[word] = apply(Operation::majority, first[word] ^ first_flip,
                            (second[word] & flip(is_vote)) ^ second_flip, result[word]);
@@ -31,7 +31,7 @@ void simulate_parity(const Cell& cell, PinSamples nodes, Result result) {
   std::ranges::fill(result, flip(cell.bias % 2 != 0));
   for (std::size_t pin = 0; pin < cell.pins.size(); ++pin) {
     if (cell.shape == Shape::parity || cell.pins[pin].tag % 2 != 0) {
-      const std::uint64_t pin_flip = flip(cell.pins[pin].literal.inverted());
+      const std::uint64_t pin_flip = flip(cell.pins[pin].literal.negated());
       for (std::size_t word = 0; word < result.size(); ++word) {
         result[word] ^= nodes[pin][word] ^ pin_flip;
       }
@@ -49,7 +49,7 @@ void simulate_table(const Cell& cell, PinSamples nodes, Result result) {
   for (std::size_t word = 0; word < result.size(); ++word) {
     const std::uint64_t* from = entries.data();
     for (std::size_t pin = 0, left = count / 2; left > 0; ++pin, left /= 2) {
-      const std::uint64_t select = nodes[pin][word] ^ flip(cell.pins[pin].literal.inverted());
+      const std::uint64_t select = nodes[pin][word] ^ flip(cell.pins[pin].literal.negated());
       for (std::size_t point = 0; point < left; ++point) {
         chosen[point] = (from[2 * point] & ~select) | (from[2 * point + 1] & select);
       }

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "relucc/logic/graph.hpp"
 #include "relucc/logic/truth.hpp"
 #include "relucc/mapping/cover/recipes.hpp"
+#include "relucc/mapping/logic.hpp"
 
 namespace relucc::mapping {
 
@@ -112,7 +112,7 @@ struct LooseRun {
     if (pin < first || pin >= end) {
       return Use::exact;
     }
-    return cell.pins[pin].literal.inverted() == is_or ? Use::low : Use::high;
+    return cell.pins[pin].literal.negated() == is_or ? Use::low : Use::high;
   }
 };
 
@@ -124,7 +124,7 @@ template <typename Visit>
 void for_each_use(const Cell& cell, Visit visit) {
   const LooseRun run = loose_run(cell);
   for (std::size_t pin = 0; pin < cell.pins.size(); ++pin) {
-    visit(cell.pins[pin].literal.node(), run.use(cell, pin));
+    visit(cell.pins[pin].literal.signal(), run.use(cell, pin));
   }
 }
 

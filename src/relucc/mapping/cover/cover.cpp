@@ -29,14 +29,14 @@ Use Cover::use(Node node) const {
 std::uint32_t Cover::layer_of(const Cell& cell) const {
   std::uint32_t ready = 0;
   for (const Pin& pin : cell.pins) {
-    ready = std::max(ready, layers_[pin.literal.node()]);
+    ready = std::max(ready, layers_[pin.literal.signal()]);
   }
   return ready + cell.price.layers;
 }
 
 Literal Cover::original(Literal literal) const {
-  while (cells_[literal.node()].is_copy()) {
-    literal = cells_[literal.node()].pins[0].literal ^ literal.inverted();
+  while (cells_[literal.signal()].is_copy()) {
+    literal = cells_[literal.signal()].pins[0].literal ^ literal.negated();
   }
   return literal;
 }
@@ -59,7 +59,7 @@ std::vector<Node> Cover::order() const {
     while (!path.empty()) {
       auto& [node, next] = path.back();
       if (next < cells_[node].pins.size()) {
-        enter(cells_[node].pins[next++].literal.node());
+        enter(cells_[node].pins[next++].literal.signal());
       } else {
         result.push_back(node);
         path.pop_back();
@@ -80,7 +80,7 @@ double Cover::total_cost() const {
 std::uint32_t Cover::depth() const {
   std::uint32_t deepest = 0;
   for (const Literal root : roots_) {
-    deepest = std::max(deepest, layers_[root.node()]);
+    deepest = std::max(deepest, layers_[root.signal()]);
   }
   return deepest;
 }
@@ -102,7 +102,7 @@ void Cover::set_uncounted(Node node, const Cell& cell) {
 void Cover::recount() {
   uses_.assign(size(), {});
   for (const Literal root : roots_) {
-    count(root.node(), Use::exact, true);
+    count(root.signal(), Use::exact, true);
   }
 }
 
@@ -116,7 +116,7 @@ void Cover::fix_depth() {
   const std::uint32_t deepest = depth();
   root_deadlines_.clear();
   for (const Literal root : roots_) {
-    root_deadlines_.push_back(hurry_every_root_ ? layer(root.node()) : deepest);
+    root_deadlines_.push_back(hurry_every_root_ ? layer(root.signal()) : deepest);
   }
 }
 
@@ -126,7 +126,7 @@ void Cover::plan_deadlines() {
   }
   std::ranges::fill(deadlines_, no_deadline);
   for (std::size_t root = 0; root < roots_.size(); ++root) {
-    std::uint32_t& due = deadlines_[roots_[root].node()];
+    std::uint32_t& due = deadlines_[roots_[root].signal()];
     due = std::min(due, root_deadlines_[root]);
   }
   const std::vector<Node> nodes = order();
@@ -135,7 +135,7 @@ void Cover::plan_deadlines() {
     const std::uint32_t start =
         deadlines_[node] - std::min<std::uint32_t>(deadlines_[node], cell.price.layers);
     for (const Pin& pin : cell.pins) {
-      deadlines_[pin.literal.node()] = std::min(deadlines_[pin.literal.node()], start);
+      deadlines_[pin.literal.signal()] = std::min(deadlines_[pin.literal.signal()], start);
     }
   }
 }
@@ -149,9 +149,9 @@ void Cover::press_deadlines(Node node) {
     const std::uint32_t due = deadlines_[pending_[next]];
     const std::uint32_t start = due - std::min<std::uint32_t>(due, cell.price.layers);
     for (const Pin& pin : cell.pins) {
-      if (deadlines_[pin.literal.node()] > start) {
-        deadlines_[pin.literal.node()] = start;
-        pending_.push_back(pin.literal.node());
+      if (deadlines_[pin.literal.signal()] > start) {
+        deadlines_[pin.literal.signal()] = start;
+        pending_.push_back(pin.literal.signal());
       }
     }
   }

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "relucc/logic/graph.hpp"
 #include "relucc/mapping/cover/cell.hpp"
+#include "relucc/mapping/logic.hpp"
 #include "relucc/mapping/settings.hpp"
 
 namespace relucc::mapping {

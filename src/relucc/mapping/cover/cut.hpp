@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
-#include "relucc/logic/graph.hpp"
 #include "relucc/logic/truth.hpp"
+#include "relucc/mapping/logic.hpp"
 
 namespace relucc::mapping {
 
@@ -83,16 +83,16 @@ void for_each_cut(const Graph& graph, Node node, unsigned most, CutsOf cuts_of, 
   const std::span<const Literal> fanins = graph.fanins(node);
   const Operation operation = graph.operation(node);
   const auto finish = [&](Cut& cut, const Cut& a, const Cut& b, Truth third) {
-    const Truth first = a.truth_on(cut) ^ flip(fanins[0].inverted());
-    const Truth second = b.truth_on(cut) ^ flip(fanins[1].inverted());
+    const Truth first = a.truth_on(cut) ^ flip(fanins[0].negated());
+    const Truth second = b.truth_on(cut) ^ flip(fanins[1].negated());
     cut.truth = apply(operation, first, second, third);
     cut.drop_unused_leaves();
     visit(cut, first, second);
   };
   Cut pair;
   Cut triple;
-  for (const Cut& a : cuts_of(fanins[0].node())) {
-    for (const Cut& b : cuts_of(fanins[1].node())) {
+  for (const Cut& a : cuts_of(fanins[0].signal())) {
+    for (const Cut& b : cuts_of(fanins[1].signal())) {
       if (!unite(a, b, most, pair)) {
         continue;
       }
@@ -100,9 +100,9 @@ void for_each_cut(const Graph& graph, Node node, unsigned most, CutsOf cuts_of, 
         finish(pair, a, b, 0);
         continue;
       }
-      for (const Cut& c : cuts_of(fanins[2].node())) {
+      for (const Cut& c : cuts_of(fanins[2].signal())) {
         if (unite(pair, c, most, triple)) {
-          finish(triple, a, b, c.truth_on(triple) ^ flip(fanins[2].inverted()));
+          finish(triple, a, b, c.truth_on(triple) ^ flip(fanins[2].negated()));
         }
       }
     }
@@ -129,8 +129,8 @@ class Frontier {
   [[nodiscard]] const Value& operator[](Node node) const { return values_[places_[node]]; }
   void finish_reading(std::span<const Literal> fanins) {
     for (const Literal fanin : fanins) {
-      if (--readers_[fanin.node()] == 0) {
-        free_.push_back(places_[fanin.node()]);
+      if (--readers_[fanin.signal()] == 0) {
+        free_.push_back(places_[fanin.signal()]);
       }
     }
   }

@@ -64,7 +64,7 @@ std::vector<Use> likely_uses(const Logic& logic, const std::vector<std::uint32_t
   for (Node node = 0; node < readers.size(); ++node) {
     if (readers[node] > 0 && logic.graph.operation(node) == Operation::conjunction) {
       for (const Literal fanin : logic.graph.fanins(node)) {
-        ++by_sign[fanin.node()][fanin.inverted() ? 1 : 0];
+        ++by_sign[fanin.signal()][fanin.negated() ? 1 : 0];
       }
     }
   }
@@ -130,7 +130,7 @@ class Selector {
     const std::span<const Literal> fanins = graph_->fanins(node);
     std::array<const WideCuts*, 3> wide{};
     std::ranges::transform(fanins, wide.begin(),
-                           [&](Literal fanin) { return &frontier[fanin.node()].wide; });
+                           [&](Literal fanin) { return &frontier[fanin.signal()].wide; });
     wide_finder_.find(graph_->operation(node), fanins, wide, cover_.deadline(node), cuts.wide);
     cuts.small.assign(1, {Cut::of(node), {}});
     if (!fanins.empty()) {
@@ -200,13 +200,13 @@ class Selector {
     }
     const std::size_t known = free_forms_.size();
     for (const unsigned flips : {0U, 1U, 2U, 3U}) {
-      const Literal a(cut.nodes[0], (flips & 1U) != 0);
-      const Literal b(cut.nodes[1], (flips & 2U) != 0);
-      const Literal c(cut.nodes[2]);
+      const Literal a = Literal::of(cut.nodes[0], (flips & 1U) != 0);
+      const Literal b = Literal::of(cut.nodes[1], (flips & 2U) != 0);
+      const Literal c = Literal::of(cut.nodes[2]);
       const auto carry = cut.size == 3 ? graph_->find(Operation::majority, a, b, c)
                                        : graph_->find(Operation::conjunction, a, b);
-      if (carry && carry->node() < node_ && graph_readers_[carry->node()] > 0) {
-        const bool invert = (a.inverted() != b.inverted()) != (cut.truth != parity);
+      if (carry && carry->signal() < node_ && graph_readers_[carry->signal()] > 0) {
+        const bool invert = (a.negated() != b.negated()) != (cut.truth != parity);
         const int sign = invert ? -1 : 1;
         free_forms_.push_back({{{{*carry, -2 * sign}, {a, sign}, {b, sign}, {c, sign}}},
                                static_cast<std::uint8_t>(cut.size + 1),
@@ -235,7 +235,7 @@ class Selector {
       trial_.reset(Shape::table);
       trial_.truth = cut.truth;
       for (const Node leaf : cut.leaves()) {
-        trial_.pins.push_back({Literal(leaf)});
+        trial_.pins.push_back({Literal::of(leaf)});
       }
       consider_both_depths([&](bool flat) { return table_price(cut, flat); });
     }

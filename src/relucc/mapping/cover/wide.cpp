@@ -19,8 +19,8 @@ constexpr std::size_t widest_flat_parity = 8;
 void add_parities(std::span<const Pin> a, std::span<const Pin> b, std::vector<Pin>& sum) {
   sum.clear();
   std::ranges::set_symmetric_difference(
-      a, b, std::back_inserter(sum), {}, [](const Pin& pin) { return pin.literal.node(); },
-      [](const Pin& pin) { return pin.literal.node(); });
+      a, b, std::back_inserter(sum), {}, [](const Pin& pin) { return pin.literal.signal(); },
+      [](const Pin& pin) { return pin.literal.signal(); });
 }
 
 }  // namespace
@@ -51,10 +51,10 @@ void WideCutFinder::find(Operation operation, std::span<const Literal> fanins,
 void WideCutFinder::list_parts(std::size_t side, const WideCuts& cuts) {
   const Literal fanin = fanins_[side].literal;
   parts_[side].assign(
-      1, {std::span(fanins_).subspan(side, 1), false, {1, 1}, (*loads_)[fanin.node()]});
+      1, {std::span(fanins_).subspan(side, 1), false, {1, 1}, (*loads_)[fanin.signal()]});
   for (const WideCut& cut : cuts.chains) {
     if (!cut.pins.empty()) {
-      parts_[side].push_back({cut.pins, fanin.inverted(), cut.margin ^ fanin.inverted(), cut.load});
+      parts_[side].push_back({cut.pins, fanin.negated(), cut.margin ^ fanin.negated(), cut.load});
     }
   }
 }
@@ -189,7 +189,7 @@ void WideCutFinder::offer_parity(WideCuts& cuts) {
 Load WideCutFinder::load_of(std::span<const Pin> pins) const {
   Load load;
   for (const Pin& pin : pins) {
-    load = load + (*loads_)[pin.literal.node()];
+    load = load + (*loads_)[pin.literal.signal()];
   }
   return load;
 }

@@ -43,9 +43,10 @@ std::optional<WideGate> as_wide_gate(const Cell& cell) {
 void take_in_inputs(WideGate& gate, const Cover& cover, std::size_t most_inputs) {
   for (std::size_t next = 0; next < gate.inputs.size();) {
     const Literal input = gate.inputs[next];
-    const std::optional<WideGate> inner =
-        cover.readers(input.node()) == 1 ? as_wide_gate(cover.cell(input.node())) : std::nullopt;
-    const bool flips = inner && inner->inverted != input.inverted();
+    const std::optional<WideGate> inner = cover.readers(input.signal()) == 1
+                                              ? as_wide_gate(cover.cell(input.signal()))
+                                              : std::nullopt;
+    const bool flips = inner && inner->inverted != input.negated();
     if (!inner || inner->shape != gate.shape || (flips && gate.shape == Shape::chain) ||
         gate.inputs.size() + inner->inputs.size() > most_inputs + 1) {
       ++next;

@@ -18,7 +18,7 @@ std::vector<Use> choose_values(const Cover& cover, const Settings& settings) {
     const LooseRun run = loose_run(cell);
     loose_pins.clear();
     for (std::size_t pin = run.first; pin < run.end; ++pin) {
-      const Node read = cell.pins[pin].literal.node();
+      const Node read = cell.pins[pin].literal.signal();
       loose_pins.emplace_back(overshoots[read], read);
     }
     std::ranges::sort(loose_pins);

@@ -60,12 +60,12 @@ Affine CellWriter::write(Literal literal, std::uint32_t gate) {
       gates_[node] = gates_[node] == no_gate ? reader_gate : gates_[node];
     }
   };
-  enter(literal.node(), gate);
+  enter(literal.signal(), gate);
   while (!path.empty()) {
     const Node node = path.back().first;
     const std::vector<Pin>& pins = cover_->cell(node).pins;
     if (const std::size_t next = path.back().second++; next < pins.size()) {
-      enter(pins[next].literal.node(), gates_[node]);
+      enter(pins[next].literal.signal(), gates_[node]);
     } else {
       draft_->set_gate(gates_[node]);
       const Affine value = write_cell(node);
@@ -78,14 +78,15 @@ Affine CellWriter::write(Literal literal, std::uint32_t gate) {
 
 std::optional<Affine> CellWriter::find(Literal literal) const {
   literal = cover_->original(literal);
-  const bool is_bit = written_[literal.node()].length > 0 && values_[literal.node()] == Use::exact;
+  const bool is_bit =
+      written_[literal.signal()].length > 0 && values_[literal.signal()] == Use::exact;
   return is_bit ? std::optional(form(literal)) : std::nullopt;
 }
 
 Affine CellWriter::form(Literal literal) const {
-  const Reading& reading = written_[literal.node()].reading;
-  return literal.inverted() ? Reading{reading.step, -reading.scale, 1 - reading.offset}.form()
-                            : reading.form();
+  const Reading& reading = written_[literal.signal()].reading;
+  return literal.negated() ? Reading{reading.step, -reading.scale, 1 - reading.offset}.form()
+                           : reading.form();
 }
 
 void CellWriter::record(Node node, const Affine& form) {
@@ -229,7 +230,7 @@ Wiring CellWriter::shortest_wiring(const Cell& cell, std::uint32_t readers) cons
     for (std::size_t input = 0; input < 4; ++input) {
       const std::size_t pin = wiring.source[input];
       const std::uint64_t length =
-          pin < cell.pins.size() ? written_[cell.pins[pin].literal.node()].length : 0;
+          pin < cell.pins.size() ? written_[cell.pins[pin].literal.signal()].length : 0;
       for (std::size_t row = 0; row <= recipe.neurons; ++row) {
         const std::uint64_t copies = row == recipe.neurons ? 2 * readers : 1;
         total += recipe.rows[row][input] != 0 ? copies * length : 0;

@@ -24,7 +24,7 @@ Finding recognise(const Cut& cut) {
   const auto inputs = [&](unsigned flips) {
     std::array<Literal, 3> result{};
     for (unsigned leaf = 0; leaf < cut.size; ++leaf) {
-      result[leaf] = Literal(cut.nodes[leaf], ((flips >> leaf) & 1U) != 0);
+      result[leaf] = Literal::of(cut.nodes[leaf], ((flips >> leaf) & 1U) != 0);
     }
     return result;
   };
@@ -77,7 +77,7 @@ class AdderFinder {
   };
 
   static std::array<Node, 3> nodes_of(const Finding& finding) {
-    return {finding.inputs[0].node(), finding.inputs[1].node(), finding.inputs[2].node()};
+    return {finding.inputs[0].signal(), finding.inputs[1].signal(), finding.inputs[2].signal()};
   }
 
   [[nodiscard]] std::span<const Finding> carries_beside(const Finding& sum) const {

@@ -35,21 +35,21 @@ class Balancer {
   /// Whether the fanin is part of its reader's tree. A parity reads no complements.
   [[nodiscard]] bool is_branch(Node reader, Literal fanin) const {
     const Operation operation = graph_->operation(reader);
-    return operation != Operation::majority && graph_->operation(fanin.node()) == operation &&
-           !fanin.inverted() && readers_[fanin.node()] == 1;
+    return operation != Operation::majority && graph_->operation(fanin.signal()) == operation &&
+           !fanin.negated() && readers_[fanin.signal()] == 1;
   }
 
   void find_tall_trees() {
     for (Node node = 1; node < graph_->size(); ++node) {
       for (const Literal fanin : graph_->fanins(node)) {
-        const std::uint32_t below = is_branch(node, fanin) ? heights_[fanin.node()] : 0;
+        const std::uint32_t below = is_branch(node, fanin) ? heights_[fanin.signal()] : 0;
         heights_[node] = std::max(heights_[node], below + 1);
       }
     }
     for (auto node = static_cast<Node>(graph_->size() - 1); node > 0; --node) {
       if (readers_[node] > 0 && (is_dissolved_[node] || heights_[node] > tallest_kept)) {
         for (const Literal fanin : graph_->fanins(node)) {
-          is_dissolved_[fanin.node()] = is_branch(node, fanin);
+          is_dissolved_[fanin.signal()] = is_branch(node, fanin);
         }
       }
     }
@@ -58,11 +58,11 @@ class Balancer {
   Literal regroup(Node top) {
     using Part = std::pair<std::uint32_t, Literal>;
     std::priority_queue<Part, std::vector<Part>, std::greater<>> earliest;
-    for (std::vector<Literal> open{Literal(top)}; !open.empty();) {
+    for (std::vector<Literal> open{Literal::of(top)}; !open.empty();) {
       const Literal next = open.back();
       open.pop_back();
-      if (next.node() == top || is_dissolved_[next.node()]) {
-        std::ranges::copy(graph_->fanins(next.node()), std::back_inserter(open));
+      if (next.signal() == top || is_dissolved_[next.signal()]) {
+        std::ranges::copy(graph_->fanins(next.signal()), std::back_inserter(open));
       } else {
         earliest.emplace(level(rebuilder_[next]), rebuilder_[next]);
       }
@@ -81,14 +81,14 @@ class Balancer {
 
   /// In the new graph.
   std::uint32_t level(Literal literal) {
-    while (levels_.size() <= literal.node()) {
+    while (levels_.size() <= literal.signal()) {
       std::uint32_t highest = 0;
       for (const Literal fanin : rebuilder_.graph().fanins(static_cast<Node>(levels_.size()))) {
-        highest = std::max(highest, levels_[fanin.node()] + 1);
+        highest = std::max(highest, levels_[fanin.signal()] + 1);
       }
       levels_.push_back(highest);
     }
-    return levels_[literal.node()];
+    return levels_[literal.signal()];
   }
 
   const Graph* graph_;

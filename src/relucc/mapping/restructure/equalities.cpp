@@ -20,8 +20,8 @@ class EqualityFinder {
     for (Node node = 1; node < graph_->size(); ++node) {
       if (is_and(node)) {
         for (const Literal fanin : graph_->fanins(node)) {
-          is_inner_[fanin.node()] =
-              !fanin.inverted() && readers_[fanin.node()] == 1 && is_and(fanin.node());
+          is_inner_[fanin.signal()] =
+              !fanin.negated() && readers_[fanin.signal()] == 1 && is_and(fanin.signal());
         }
       }
     }
@@ -46,11 +46,11 @@ class EqualityFinder {
   [[nodiscard]] bool takes_a_neuron(Node xor_node) const {
     const Literal a = graph_->fanins(xor_node)[0];
     const Literal b = graph_->fanins(xor_node)[1];
-    return !is_private_xor(a.node()) && !is_private_xor(b.node()) &&
+    return !is_private_xor(a.signal()) && !is_private_xor(b.signal()) &&
            std::ranges::none_of(std::array{0U, 1U, 2U, 3U}, [&](unsigned flips) {
              const auto both =
                  graph_->find(Operation::conjunction, a ^ (flips % 2 == 1), b ^ (flips >= 2));
-             return both && readers_[both->node()] > 0;
+             return both && readers_[both->signal()] > 0;
            });
   }
 
@@ -63,9 +63,9 @@ class EqualityFinder {
       const Node node = waiting_.back();
       waiting_.pop_back();
       for (const Literal fanin : graph_->fanins(node)) {
-        if (is_inner_[fanin.node()]) {
-          waiting_.push_back(fanin.node());
-        } else if (is_private_xor(fanin.node()) && takes_a_neuron(fanin.node())) {
+        if (is_inner_[fanin.signal()]) {
+          waiting_.push_back(fanin.signal());
+        } else if (is_private_xor(fanin.signal()) && takes_a_neuron(fanin.signal())) {
           pairs_.push_back(fanin);
         } else {
           others_.push_back(rebuilder_[fanin]);
@@ -83,9 +83,9 @@ class EqualityFinder {
       Literal at_least = one;
       Literal at_most = one;
       for (; pair < pairs_.size() * (block + 1) / blocks; ++pair) {
-        const std::span<const Literal> fanins = graph_->fanins(pairs_[pair].node());
+        const std::span<const Literal> fanins = graph_->fanins(pairs_[pair].signal());
         const Literal a = rebuilder_[fanins[0]];
-        const Literal b = rebuilder_[fanins[1]] ^ !pairs_[pair].inverted();
+        const Literal b = rebuilder_[fanins[1]] ^ !pairs_[pair].negated();
         at_least = graph.make_majority(at_least, a, !b);
         at_most = graph.make_majority(at_most, !a, b);
       }

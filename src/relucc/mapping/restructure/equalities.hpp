@@ -1,6 +1,6 @@
 #pragma once
 
-#include "relucc/logic/graph.hpp"
+#include "relucc/mapping/logic.hpp"
 #include "relucc/mapping/settings.hpp"
 
 namespace relucc::mapping {

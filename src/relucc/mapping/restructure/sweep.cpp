@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cadical.hpp>
-#include <queue>
 #include <random>
 #include <unordered_map>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/logic/solver.hpp"
 
 namespace relucc::mapping {
 namespace {
@@ -43,14 +42,8 @@ Fingerprints take_fingerprints(const Graph& graph) {
       values[leaf] =
           std::array{run, sparse(halvings), ~sparse(halvings), noisy & random()}[round % 4];
     }
+    simulate(graph, values);
     for (Node node = 0; node < graph.size(); ++node) {
-      if (graph.operation(node) != Operation::leaf) {
-        std::array<std::uint64_t, 3> words{};
-        std::ranges::transform(graph.fanins(node), words.begin(), [&](Literal fanin) {
-          return values[fanin.node()] ^ flip(fanin.inverted());
-        });
-        values[node] = apply(graph.operation(node), words[0], words[1], words[2]);
-      }
       if (round == 0) {
         prints.phases[node] = (values[node] & 1U) != 0;
       }
@@ -61,80 +54,6 @@ Fingerprints take_fingerprints(const Graph& graph) {
   }
   return prints;
 }
-
-/// Whether two signals are equal whatever the values of those a few gates behind them.
-class LocalProof {
- public:
-  explicit LocalProof(const Graph& graph) : graph_(&graph) {
-    solver_.set("quiet", 1);
-    solver_.set("lucky", 0);
-  }
-
-  bool holds(Literal a, Literal b, std::size_t most_gates) {
-    const int x = variable(a);
-    const int y = variable(b);
-    add({x, y});
-    add({-x, -y});
-    // The latest gates come first, so both cones go back together and meet where they can.
-    for (; most_gates > 0 && !waiting_.empty(); --most_gates) {
-      const Node node = waiting_.top();
-      waiting_.pop();
-      encode(node);
-    }
-    constexpr int unsatisfiable = 20;
-    solver_.limit("conflicts", 100);
-    return solver_.solve() == unsatisfiable;
-  }
-
-  [[nodiscard]] std::int64_t size() const { return std::ssize(variables_); }
-
- private:
-  int variable(Literal literal) {
-    const auto [entry, is_new] =
-        variables_.emplace(literal.node(), static_cast<int>(variables_.size()) + 1);
-    if (is_new && literal.node() == 0) {
-      add({-entry->second});
-    } else if (is_new) {
-      waiting_.push(literal.node());
-    }
-    return literal.inverted() ? -entry->second : entry->second;
-  }
-
-  void add(std::initializer_list<int> clause) {
-    for (const int literal : clause) {
-      solver_.add(literal);
-    }
-    solver_.add(0);
-  }
-
-  void encode(Node node) {
-    std::array<int, 3> inputs{};
-    std::ranges::transform(graph_->fanins(node), inputs.begin(),
-                           [&](Literal fanin) { return variable(fanin); });
-    const auto [a, b, c] = inputs;
-    const int out = variable(Literal(node));
-    if (graph_->operation(node) == Operation::conjunction) {
-      add({-out, a});
-      add({-out, b});
-      add({out, -a, -b});
-    }
-    for (const int sign : {1, -1}) {
-      if (graph_->operation(node) == Operation::parity) {
-        add({-out, sign * a, sign * b});
-        add({out, sign * a, -sign * b});
-      } else if (graph_->operation(node) == Operation::majority) {
-        add({-sign * out, sign * a, sign * b});
-        add({-sign * out, sign * a, sign * c});
-        add({-sign * out, sign * b, sign * c});
-      }
-    }
-  }
-
-  const Graph* graph_;
-  CaDiCaL::Solver solver_;
-  std::unordered_map<Node, int> variables_;
-  std::priority_queue<Node> waiting_;
-};
 
 /// Asks for proofs while they pay: each gate and each success adds to a budget that they draw on.
 class Referee {
@@ -148,10 +67,13 @@ class Referee {
       if (budget_ < gates + solver_start) {
         return false;
       }
-      LocalProof proof(graph);
-      const bool holds = proof.holds(a, b, static_cast<std::size_t>(gates));
-      budget_ -= proof.size() + solver_start;
-      if (holds) {
+      // Equal whatever the values of the signals that many gates behind them?
+      logic::Solver solver(graph);
+      solver.require_any(std::array{a, b});
+      solver.require_any(std::array{!a, !b});
+      const std::optional<bool> can_differ = solver.solve({}, 100, static_cast<std::size_t>(gates));
+      budget_ -= std::ssize(solver) + solver_start;
+      if (!can_differ.value_or(true)) {
         budget_ += reward;
         return true;
       }
@@ -188,7 +110,7 @@ Logic merge_equal_signals(const Logic& logic) {
     }
     referee.note_gate();
     const bool phase = prints.phases[node];
-    Literal image = (is_gate ? rebuilder.copy(node) : rebuilder[Literal(node)]) ^ phase;
+    Literal image = (is_gate ? rebuilder.copy(node) : rebuilder[Literal::of(node)]) ^ phase;
     Lookalikes& known =
         classes.emplace(prints.hashes[node], Lookalikes{image, image}).first->second;
     if (is_gate && known.latest != image && known.first != image &&

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "relucc/logic/graph.hpp"
+#include "relucc/mapping/logic.hpp"
 
 namespace relucc::mapping {
 

@@ -66,7 +66,7 @@ Logic unmap(const Logic& logic, const Cover& cover) {
     rebuilder.set(node, unmap_cell(cell, rebuilder.graph()));
   }
   for (Node node = 0; node < cover.size(); ++node) {
-    if (const Literal original = cover.original(Literal(node)); original.node() != node) {
+    if (const Literal original = cover.original(Literal::of(node)); original.signal() != node) {
       rebuilder.set(node, rebuilder[original]);
     }
   }

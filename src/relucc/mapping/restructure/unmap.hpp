@@ -1,7 +1,7 @@
 #pragma once
 
-#include "relucc/logic/graph.hpp"
 #include "relucc/mapping/cover/cover.hpp"
+#include "relucc/mapping/logic.hpp"
 
 namespace relucc::mapping {
 

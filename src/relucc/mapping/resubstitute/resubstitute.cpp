@@ -89,7 +89,7 @@ class Resubstitution {
     constexpr float weight = 0.2F;
     float total = 0;
     for (const Pin& pin : cell.pins) {
-      total += share(pin.literal.node());
+      total += share(pin.literal.signal());
     }
     return weight * total;
   }
@@ -117,7 +117,7 @@ class Resubstitution {
     }
     some_.clear();
     for (const Pin& pin : found_.pins) {
-      some_.push_back({pin.literal.node(), window_.samples(pin.literal.node())});
+      some_.push_back({pin.literal.signal(), window_.samples(pin.literal.signal())});
     }
     if (found_.pins.size() == 1) {
       found_.shape = Shape::sum;
@@ -155,7 +155,7 @@ class Resubstitution {
     constexpr std::uint32_t rare = 2;
     std::size_t tries = 0;
     for (const Pin& pin : current.pins) {
-      const Node shunned = pin.literal.node();
+      const Node shunned = pin.literal.signal();
       if (cover_->cell(shunned).shape == Shape::leaf || cover_->readers(shunned) > rare ||
           ++tries > most_tries) {
         continue;

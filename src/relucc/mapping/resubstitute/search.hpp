@@ -30,7 +30,7 @@ class CellSearch {
     [[nodiscard]] std::uint64_t word(std::size_t place) const {
       return signal->samples[place] ^ flip(inverted);
     }
-    [[nodiscard]] Literal literal() const { return Literal(signal->node, inverted); }
+    [[nodiscard]] Literal literal() const { return Literal::of(signal->node, inverted); }
     [[nodiscard]] bool covers(const Set& set) const;
     [[nodiscard]] unsigned count_missed(const Set& set) const;
     void keep_in(Set& set) const;

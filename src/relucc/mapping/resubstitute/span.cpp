@@ -64,7 +64,7 @@ bool SpanSearch::find_parity(Samples target, std::span<const Signal> signals, Ce
   cell.reset(Shape::parity);
   for (std::size_t signal = 0; signal < signals.size(); ++signal) {
     if (bit_at(members, signal + 1)) {
-      cell.pins.push_back({Literal(signals[signal].node)});
+      cell.pins.push_back({Literal::of(signals[signal].node)});
     }
   }
   cell.shape = cell.pins.empty() ? Shape::sum : Shape::parity;
@@ -148,7 +148,7 @@ bool SpanSearch::round_and_check(std::size_t target_ones, Cell& cell) {
   for (std::size_t member = 1; member < basis_.size(); ++member) {
     if (solution_[member] != 0) {
       cell.pins.push_back(
-          {Literal(basis_[member].node), static_cast<std::int32_t>(solution_[member])});
+          {Literal::of(basis_[member].node), static_cast<std::int32_t>(solution_[member])});
     }
   }
   return true;

@@ -28,9 +28,9 @@ void Window::note_pins(Node node) {
   // A cell joins a window only with all its pins, so it is enough to be found from the rarest.
   const std::vector<Pin>& pins = cover_->cell(node).pins;
   const auto rarest = std::ranges::min_element(
-      pins, {}, [&](const Pin& pin) { return cover_->readers(pin.literal.node()); });
+      pins, {}, [&](const Pin& pin) { return cover_->readers(pin.literal.signal()); });
   if (rarest != pins.end()) {
-    readers_[rarest->literal.node()].push_back(node);
+    readers_[rarest->literal.signal()].push_back(node);
   }
 }
 
@@ -69,7 +69,7 @@ bool Window::open(Node root) {
 
 void Window::add_leaves(const Cell& cell) {
   for (const Pin& pin : cell.pins) {
-    if (const Node node = pin.literal.node(); !has(node)) {
+    if (const Node node = pin.literal.signal(); !has(node)) {
       places_[node] = {turn_, unplaced};
       leaves_.push_back(node);
     }
@@ -85,8 +85,8 @@ bool Window::deepen() {
     if (cell.shape == Shape::leaf) {
       continue;
     }
-    const auto added = static_cast<std::size_t>(
-        std::ranges::count_if(cell.pins, [&](const Pin& pin) { return !has(pin.literal.node()); }));
+    const auto added = static_cast<std::size_t>(std::ranges::count_if(
+        cell.pins, [&](const Pin& pin) { return !has(pin.literal.signal()); }));
     if (added < fewest || (added == fewest && (best == leaves_.end() ||
                                                cover_->layer(*leaf) > cover_->layer(*best)))) {
       best = leaf;
@@ -105,7 +105,7 @@ bool Window::deepen() {
 void Window::place(Node node) {
   pin_samples_.clear();
   for (const Pin& pin : cover_->cell(node).pins) {
-    pin_samples_.push_back(samples(pin.literal.node()).data());
+    pin_samples_.push_back(samples(pin.literal.signal()).data());
   }
   simulate(cover_->cell(node), pin_samples_, std::span(samples_).subspan(placed_ * words_, words_));
   places_[node] = {turn_, static_cast<std::uint32_t>(placed_++)};
@@ -115,8 +115,8 @@ void Window::place(Node node) {
 // The recursion is no deeper than the window has signals.
 void Window::place_cone(Node node) {
   for (const Pin& pin : cover_->cell(node).pins) {
-    if (places_[pin.literal.node()].place == unplaced) {
-      place_cone(pin.literal.node());
+    if (places_[pin.literal.signal()].place == unplaced) {
+      place_cone(pin.literal.signal());
     }
   }
   place(node);
@@ -124,7 +124,7 @@ void Window::place_cone(Node node) {
 
 void Window::add_side_signals() {
   const auto is_inside = [&](const Pin& pin) {
-    return has(pin.literal.node()) && pin.literal.node() != root_;
+    return has(pin.literal.signal()) && pin.literal.signal() != root_;
   };
   // A second sweep finds the cells whose other pins came in during the first.
   for (std::size_t sweep = 0, known = 0; sweep < 3 && known < signals_.size(); ++sweep) {

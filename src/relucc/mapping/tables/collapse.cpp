@@ -5,8 +5,8 @@
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/gadgets/dictionaries.hpp"
-#include "relucc/logic/graph.hpp"
 #include "relucc/logic/truth.hpp"
+#include "relucc/mapping/logic.hpp"
 
 namespace relucc::mapping {
 namespace {

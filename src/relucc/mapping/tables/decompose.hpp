@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "relucc/logic/graph.hpp"
+#include "relucc/mapping/logic.hpp"
 #include "relucc/mapping/tables/function.hpp"
 
 namespace relucc::mapping {

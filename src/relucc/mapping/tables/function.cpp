@@ -49,8 +49,8 @@ double Function::influence(unsigned input) const {
   std::size_t points = 0;
   for (std::size_t word = 0; word < words_.size(); ++word) {
     const Truth truth = words_[word];
-    points += count_ones(input < truth_inputs ? mapping::cofactor(truth, input, false) ^
-                                                    mapping::cofactor(truth, input, true)
+    points += count_ones(input < truth_inputs ? relucc::cofactor(truth, input, false) ^
+                                                    relucc::cofactor(truth, input, true)
                                               : truth ^ words_[word ^ apart]);
   }
   return static_cast<double>(points) / static_cast<double>(64 * words_.size());
@@ -74,7 +74,7 @@ void Function::fix(unsigned input, bool value) {
   std::size_t kept = 0;
   for (std::size_t word = 0; word < words_.size(); ++word) {
     if (input < truth_inputs) {
-      words_[kept++] = mapping::cofactor(words_[word], input, value);
+      words_[kept++] = relucc::cofactor(words_[word], input, value);
     } else if ((word & apart) == (value ? apart : 0)) {
       words_[kept++] = words_[word];
     }

@@ -32,8 +32,8 @@ class GateWriter {
   }
 
   Wire wire(Literal literal) {
-    const Wire plain = wires_[literal.node()];
-    return literal.inverted() ? builder_->gate(GateKind::bit_not, {plain}) : plain;
+    const Wire plain = wires_[literal.signal()];
+    return literal.negated() ? builder_->gate(GateKind::bit_not, {plain}) : plain;
   }
 
  private:

@@ -1,24 +1,18 @@
 #include "relucc/readers/netlist/cover.hpp"
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "relucc/logic/truth.hpp"
+
 namespace relucc {
 namespace {
-
-/// The truth tables of the first six variables, in 64 bits.
-constexpr std::array<std::uint64_t, 6> cover_variables{0xaaaaaaaaaaaaaaaa, 0xcccccccccccccccc,
-                                                       0xf0f0f0f0f0f0f0f0, 0xff00ff00ff00ff00,
-                                                       0xffff0000ffff0000, 0xffffffff00000000};
 
 std::string_view cover_row(const Cover& cover, std::size_t row) {
   return cover.rows.substr(row * cover.inputs.size(), cover.inputs.size());
 }
 
-std::uint64_t cover_variable(std::size_t k, bool negated) {
-  return negated ? ~cover_variables[k] : cover_variables[k];
-}
+Truth cover_variable(std::size_t k, bool negated) { return input_truth[k] ^ flip(negated); }
 
 std::uint64_t cover_table(const Cover& cover) {
   std::uint64_t table = 0;
@@ -36,13 +30,13 @@ std::uint64_t cover_table(const Cover& cover) {
 /// Drives `output` if the cover is a parity or a multiplexer.
 bool drive_known_gate(Netlist& netlist, Literal output, const Cover& cover, std::size_t line) {
   const std::span<const Literal> inputs = cover.inputs;
-  if (cover.row_count < 2 || inputs.size() < 2 || inputs.size() > cover_variables.size()) {
+  if (cover.row_count < 2 || inputs.size() < 2 || inputs.size() > truth_inputs) {
     return false;
   }
   const std::uint64_t table = cover_table(cover);
   std::uint64_t parity = 0;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    parity ^= cover_variables[k];
+    parity ^= input_truth[k];
   }
   if (table == parity || table == ~parity) {
     netlist.drive(output, table == parity ? CellKind::odd : CellKind::even, inputs, line);

@@ -11,30 +11,12 @@
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
+#include "relucc/logic/literal.hpp"
 
 // What the bit-level formats have in common: cells in any order, which drive one signal each.
 // A reader fills a Netlist, and `elaborate` orders, checks and unrolls it.
 
 namespace relucc {
-
-/// A signal or its negation, as in AIGER. Signal 0 is the constant 0.
-class Literal {
- public:
-  constexpr Literal() = default;
-  [[nodiscard]] static constexpr Literal of(std::size_t signal, bool negated = false) {
-    return Literal(static_cast<std::uint32_t>(2 * signal + (negated ? 1 : 0)));
-  }
-  [[nodiscard]] static constexpr Literal constant(bool value) { return of(0, value); }
-
-  [[nodiscard]] std::uint32_t signal() const { return code_ / 2; }
-  [[nodiscard]] bool negated() const { return code_ % 2 != 0; }
-  [[nodiscard]] Literal operator^(bool flip) const { return Literal(code_ ^ (flip ? 1U : 0U)); }
-  friend bool operator==(Literal, Literal) = default;
-
- private:
-  constexpr explicit Literal(std::uint32_t code) : code_(code) {}
-  std::uint32_t code_ = 0;
-};
 
 enum class CellKind : std::uint8_t {
   input,

@@ -10,6 +10,7 @@ namespace relucc::verification {
 struct WindowSolver::Engine : CaDiCaL::Terminator {
   explicit Engine(const Deadline& limit) : deadline(limit) {
     solver.set("quiet", 1);
+    solver.set("factor", 0);  // or CaDiCaL 3.0.0 adds variables of its own among ours
     solver.connect_terminator(this);
   }
 
