@@ -5,6 +5,7 @@
 
 #include "circuit/same_function.hpp"
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
 
@@ -128,9 +129,9 @@ TEST(Surgery, OfEveryGateKeepsRandomCircuits) {
       for (const Wire operand : gate.operands) {
         inputs.push_back(body.input("", circuit.type(operand)));
       }
-      body.output("",
-                  body.gate(gate.kind, inputs, gate.parameters,
-                            declares_type(gate.kind) ? std::optional(gate.type) : std::nullopt));
+      body.output("", body.gate(gate.kind, inputs, gate.parameters,
+                                has(gate.kind, property::declares_type) ? std::optional(gate.type)
+                                                                        : std::nullopt));
       replacements.push_back(
           {wire_at(number), {"same", std::make_shared<const Circuit>(std::move(body).finish())}});
     }

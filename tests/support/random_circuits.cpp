@@ -6,6 +6,7 @@
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::testing {
@@ -56,7 +57,8 @@ class RandomBuilder {
     for (int attempt = 0; attempt < 40 && row.infer != nullptr; ++attempt) {
       std::vector<Wire> operands(row.kind == GateKind::constant ? 0 : 1 + draw(4));
       std::ranges::generate(operands, [&] { return any_wire(); });
-      const auto type = declares_type(row.kind) ? std::optional(any_type()) : std::nullopt;
+      const auto type =
+          has(row.kind, property::declares_type) ? std::optional(any_type()) : std::nullopt;
       const std::vector<double> parameters = draw_parameters(row.kind, operands, type);
       std::vector<Type> types(operands.size());
       std::ranges::transform(operands, types.begin(), [&](Wire w) { return builder_.type(w); });

@@ -112,6 +112,8 @@ struct GateDefinition {
   std::string_view meaning;
   /// The result's type. Throws InputError. Null for gates that name a subcircuit, and for inputs.
   Type (*infer)(const GateSignature&);
+  /// For relucc's own use: what the bits mean may change.
+  std::uint32_t properties = 0;
 };
 
 [[nodiscard]] std::span<const GateDefinition> gate_definitions();

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "relucc/circuit/properties.hpp"
+
 namespace relucc {
 
 Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
@@ -18,12 +20,13 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
     operands.push_back(moved[index(operand)]);
   }
   Wire copy{};
-  if (names_subcircuit(gate.kind)) {
+  if (has(gate.kind, property::names_subcircuit)) {
     const auto id = static_cast<double>(builder.define(from.callee(wire)));
     copy = builder.gate(gate.kind, operands, std::span(&id, 1));
   } else {
-    copy = builder.gate(gate.kind, operands, gate.parameters,
-                        declares_type(gate.kind) ? std::optional(gate.type) : std::nullopt);
+    copy = builder.gate(
+        gate.kind, operands, gate.parameters,
+        has(gate.kind, property::declares_type) ? std::optional(gate.type) : std::nullopt);
   }
   builder.set_name(copy, from.name(wire));
   return copy;
@@ -48,7 +51,7 @@ std::string describe_gate(const Circuit& circuit, Wire wire) {
   if (gate.kind == GateKind::call) {
     return fmt::format("the gate {} (call of {})", name, in_quotes(circuit.callee(wire).name));
   }
-  if (names_subcircuit(gate.kind)) {
+  if (has(gate.kind, property::names_subcircuit)) {
     return fmt::format("the gate {} ({} over {})", name, definition(gate.kind).name,
                        to_string(circuit.callee(wire).circuit->inputs()[0].type));
   }

@@ -8,14 +8,6 @@
 
 namespace relucc {
 
-[[nodiscard]] inline bool declares_type(GateKind kind) {
-  return kind == GateKind::constant || kind == GateKind::table || kind == GateKind::convert;
-}
-
-[[nodiscard]] inline bool names_subcircuit(GateKind kind) {
-  return kind == GateKind::call || kind == GateKind::forall || kind == GateKind::exists;
-}
-
 /// Adds a gate like `wire` of `from`, with its name but in the builder's own scope. `moved` gives
 /// the builder's wire for each earlier one. An input becomes a new port.
 Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,

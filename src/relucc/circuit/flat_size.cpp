@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
 
 // Recursion here follows the nesting of subcircuits, which limits::nesting bounds.
@@ -29,7 +30,7 @@ FlatSize flat_size(const Circuit& circuit, std::unordered_map<const Circuit*, Fl
   FlatSize size{static_cast<double>(circuit.size())};
   double most = 0;
   for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
-    if (const Wire wire = wire_at(gate); names_subcircuit(circuit.kind(wire))) {
+    if (const Wire wire = wire_at(gate); has(circuit.kind(wire), property::names_subcircuit)) {
       const Circuit& body = *circuit.callee(wire).circuit;
       const bool is_call = circuit.kind(wire) == GateKind::call;
       const FlatSize inner = flat_size(body, known);

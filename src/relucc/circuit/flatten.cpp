@@ -7,6 +7,7 @@
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flat_size.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/assignments.hpp"
 #include "relucc/core/progress.hpp"
 
@@ -32,13 +33,13 @@ class Flattener {
       const Wire wire = wire_at(gate);
       const GateKind kind = body.kind(wire);
       const std::string here = join_scopes(scope, body.scope(wire));
-      if (names_subcircuit(kind)) {
+      if (has(kind, property::names_subcircuit)) {
         results[wire] = instantiate(body, wire, moved, here);
       }
       builder_.set_scope(here);
       if (kind == GateKind::input && arguments != nullptr) {
         moved[gate] = with_type(builder_, *arguments++, body.type(wire));
-      } else if (names_subcircuit(kind) || kind == GateKind::result) {
+      } else if (has(kind, property::names_subcircuit) || kind == GateKind::result) {
         moved[gate] = collect(body, wire, results);
         builder_.set_name(moved[gate], body.name(wire));
       } else {

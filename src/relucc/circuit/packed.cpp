@@ -8,6 +8,7 @@
 #include <protozero/varint.hpp>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/properties.hpp"
 
 namespace relucc {
 namespace {
@@ -118,7 +119,7 @@ void pack_gate(Packer& out, const Circuit& circuit, Wire wire, std::string_view 
   if ((flags & has_scope) != 0) {
     out.text(circuit.scope(wire));
   }
-  if (gate.kind == GateKind::input || declares_type(gate.kind)) {
+  if (gate.kind == GateKind::input || has(gate.kind, property::declares_type)) {
     out.text(to_string(gate.type));
   }
   if (gate.kind == GateKind::input) {
@@ -147,7 +148,7 @@ void unpack_gate(Unpacker& in, CircuitBuilder& builder) {
     builder.set_scope(in.text());
   }
   std::optional<Type> type;
-  if (kind == GateKind::input || declares_type(kind)) {
+  if (kind == GateKind::input || has(kind, property::declares_type)) {
     type = parse_type(in.text());
   }
   const Wire wire = kind == GateKind::input ? builder.input(in.text(), *type)

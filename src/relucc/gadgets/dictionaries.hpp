@@ -6,11 +6,6 @@
 
 namespace relucc::gadgets {
 
-/// Whether the gate applies a Boolean function to each column of its operands.
-[[nodiscard]] inline bool is_bitwise(GateKind kind) {
-  return kind >= GateKind::bit_not && kind <= GateKind::equal;
-}
-
 /// The smallest construction that we know, or with `shallow` the one of fewest layers.
 [[nodiscard]] Word lean_gate(Context& context, const Site& site);
 

@@ -13,6 +13,7 @@
 #include "relucc/algorithms/derandomize/trials.hpp"
 #include "relucc/algorithms/ports.hpp"
 #include "relucc/circuit/flatten.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -105,13 +106,13 @@ SeedSet candidate_seeds(const SplitPorts& ports, double bias, std::mt19937_64& r
 
 // The simulator takes logic a word at a time, and arithmetic a seed at a time.
 double operations_per_run(const Circuit& circuit) {
-  static constexpr std::array logic{GateKind::input,  GateKind::identity, GateKind::mux,
-                                    GateKind::parity, GateKind::slice,    GateKind::concat};
+  static constexpr std::array others{GateKind::input, GateKind::mux, GateKind::parity};
   double operations = 0;
   for (std::size_t k = 0; k < circuit.size(); ++k) {
     const Gate gate = circuit.gate(wire_at(k));
-    const bool is_logic = (gate.kind >= GateKind::bit_not && gate.kind <= GateKind::rshift) ||
-                          std::ranges::count(logic, gate.kind) > 0;
+    const bool is_logic = has(gate.kind, property::bitwise) ||
+                          has(gate.kind, property::moves_bits) ||
+                          std::ranges::count(others, gate.kind) > 0;
     const auto columns = static_cast<double>(gate.type.columns() + 4 * gate.operands.size());
     operations += is_logic && gate.type.is_bits() ? columns : 128 * columns;
   }

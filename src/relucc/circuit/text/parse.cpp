@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/text/tokens.hpp"
 #include "relucc/circuit/typing.hpp"
@@ -269,8 +270,9 @@ class CircuitParser {
       throw InputError(fmt::format("{} is not a gate; `relucc gates --list` shows them all",
                                    in_quotes(word.text)));
     }
-    const std::vector<Wire> wires =
-        names_subcircuit(*kind) ? add_instance(*kind, tokens) : add_gates(*kind, tokens);
+    const std::vector<Wire> wires = has(*kind, property::names_subcircuit)
+                                        ? add_instance(*kind, tokens)
+                                        : add_gates(*kind, tokens);
     if (wires.size() != names.size()) {
       throw InputError(fmt::format("{} gives {}, but the line names {}", word.text,
                                    counted(wires.size(), "result"), names.size()));
@@ -308,7 +310,7 @@ class CircuitParser {
       return {builder.gate(kind, {}, parse_value(type, value.text), type)};
     }
     const std::vector<Wire> operands = take_operands(tokens);
-    if (!declares_type(kind)) {
+    if (!has(kind, property::declares_type)) {
       return {builder.gate(kind, operands, read_parameters(tokens, kind, builder, operands))};
     }
     std::vector<Wire> wires;

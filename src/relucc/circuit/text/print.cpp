@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/text/tokens.hpp"
 #include "relucc/core/progress.hpp"
@@ -115,18 +116,18 @@ class BodyPrinter {
       return;
     }
     std::string line(definition(gate.kind).name);
-    if (names_subcircuit(gate.kind)) {
+    if (has(gate.kind, property::names_subcircuit)) {
       line += " " + definitions_.at(circuit_.callee(wire).circuit.get());
     }
     for (const Wire operand : gate.operands) {
       line += " " + reference(operand);
     }
-    if (declares_type(gate.kind)) {
+    if (has(gate.kind, property::declares_type)) {
       line += (gate.kind == GateKind::constant ? " " : " : ") + to_string(gate.type);
       for (std::size_t first = 0; first < gate.parameters.size(); first += gate.type.columns()) {
         line += " " + format_value(gate.type, gate.parameters.subspan(first, gate.type.columns()));
       }
-    } else if (!names_subcircuit(gate.kind)) {
+    } else if (!has(gate.kind, property::names_subcircuit)) {
       for (const double parameter : gate.parameters) {
         line += " " + to_decimal(parameter);
       }

@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "relucc/circuit/properties.hpp"
 #include "relucc/gadgets/lean/digits.hpp"
 #include "relucc/gadgets/lean/lean.hpp"
 #include "relucc/gadgets/lean/numbers/curves.hpp"
@@ -33,37 +34,16 @@ Affine at_point(Context& context, const Site& site) {
 Affine number_test(Context& context, const Site& site) {
   const std::span<const double> ends = site.gate.parameters;
   const Affine x = ends.empty() ? site.number(0) - site.number(1) : site.number(0);
+  const auto is = [&](property::Flag flag) { return has(site.gate.kind, flag); };
+  if (!is(property::low_end) && !is(property::high_end)) {
+    throw InternalError("a gate on numbers has no gadget");
+  }
   const double a = ends.empty() ? 0 : ends.front();
   const double b = ends.empty() ? 0 : ends.back();
-  switch (site.gate.kind) {
-    case GateKind::eq:
-    case GateKind::in_closed:
-      return within(context, x, {a}, {b});
-    case GateKind::ne:
-      return 1 - within(context, x, {a}, {b});
-    case GateKind::lt:
-    case GateKind::below:
-      return within(context, x, {-endless}, {b, true});
-    case GateKind::le:
-    case GateKind::at_most:
-      return within(context, x, {-endless}, {b});
-    case GateKind::gt:
-    case GateKind::above:
-      return within(context, x, {a, true}, {endless});
-    case GateKind::ge:
-    case GateKind::at_least:
-      return within(context, x, {a}, {endless});
-    case GateKind::in_half_open:
-      return within(context, x, {a}, {b, true});
-    case GateKind::in_left_open:
-      return within(context, x, {a, true}, {b});
-    case GateKind::in_open:
-      return within(context, x, {a, true}, {b, true});
-    case GateKind::outside:
-      return 1 - within(context, x, {a}, {b, true});
-    default:
-      throw InternalError("a gate on numbers has no gadget");
-  }
+  const Affine inside =
+      within(context, x, {is(property::low_end) ? a : -endless, is(property::open_low)},
+             {is(property::high_end) ? b : endless, is(property::open_high)});
+  return is(property::negates) ? 1 - inside : inside;
 }
 
 // From the left, since a sum that wraps is not associative.

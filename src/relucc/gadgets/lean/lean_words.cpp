@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "relucc/gadgets/dictionaries.hpp"
+#include "relucc/circuit/moved_bits.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/gadgets/lean/lean.hpp"
 #include "relucc/gadgets/lean/logic.hpp"
 #include "relucc/gadgets/lean/selection.hpp"
@@ -12,26 +13,6 @@
 namespace relucc::gadgets {
 namespace {
 
-// The gates that only move bits.
-Word rewired(const Site& site) {
-  const Gate& gate = site.gate;
-  const Bits word = site.operands[0];
-  const std::size_t width = gate.type.columns();
-  const auto distance = gate.parameters.empty() ? 1 : static_cast<std::size_t>(gate.parameters[0]);
-  Word result;
-  if (gate.kind == GateKind::rshift || gate.kind == GateKind::slice) {
-    return resized(part_of(word, distance, width), width);
-  }
-  if (gate.kind == GateKind::lshift) {
-    result.resize(std::min(distance, width));
-  }
-  for (const Word& part : site.operands) {
-    result.insert(result.end(), part.begin(), part.end());
-  }
-  result.resize(width, word.back());
-  return result;
-}
-
 // Two's complement plus 2^(N-1), which is unsigned and in the same order.
 Word sign_inverted(Word word) {
   word.back() = 1 - word.back();
@@ -39,26 +20,21 @@ Word sign_inverted(Word word) {
 }
 
 Affine word_comparison(Context& context, GateKind kind, const Word& a, const Word& b) {
-  switch (kind) {
-    case GateKind::eq:
-      return words_equal(context, a, b);
-    case GateKind::ne:
-      return 1 - words_equal(context, a, b);
-    case GateKind::lt:
-      return 1 - word_at_least(context, a, b);
-    case GateKind::le:
-      return word_at_least(context, b, a);
-    case GateKind::gt:
-      return 1 - word_at_least(context, b, a);
-    case GateKind::ge:
-      return word_at_least(context, a, b);
-    case GateKind::signed_lt:
-      return 1 - word_at_least(context, sign_inverted(a), sign_inverted(b));
-    case GateKind::signed_le:
-      return word_at_least(context, sign_inverted(b), sign_inverted(a));
-    default:
-      throw InternalError("a gate on words has no gadget");
+  if (has(kind, property::both_ends)) {
+    const Affine same = words_equal(context, a, b);
+    return has(kind, property::negates) ? 1 - same : same;
   }
+  if (!has(kind, property::low_end) && !has(kind, property::high_end)) {
+    throw InternalError("a gate on words has no gadget");
+  }
+  const bool is_signed = has(kind, property::twos_complement);
+  const Word x = is_signed ? sign_inverted(a) : a;
+  const Word y = is_signed ? sign_inverted(b) : b;
+  // x < y is not x ≥ y, and x > y is not y ≥ x.
+  const bool is_strict = has(kind, property::open_low) || has(kind, property::open_high);
+  const Affine holds = has(kind, property::low_end) != is_strict ? word_at_least(context, x, y)
+                                                                 : word_at_least(context, y, x);
+  return is_strict ? 1 - holds : holds;
 }
 
 // One threshold on the count. Where the format cannot hold the count, it is added up as a word.
@@ -123,19 +99,16 @@ Word bitwise(Context& context, const Site& site) {
 
 Word lean_word_gate(Context& context, const Site& site) {
   const Gate& gate = site.gate;
-  if (is_bitwise(gate.kind)) {
+  if (has(gate.kind, property::bitwise)) {
     return bitwise(context, site);
+  }
+  if (has(gate.kind, property::moves_bits)) {
+    return moved_bits<Affine>(gate, site.operands);
   }
   const Word& a = site.operands.front();
   const Word& b = site.operands.back();
   const std::size_t width = gate.type.columns();
   switch (gate.kind) {
-    case GateKind::lshift:
-    case GateKind::rshift:
-    case GateKind::slice:
-    case GateKind::concat:
-    case GateKind::sign_extend:
-      return rewired(site);
     case GateKind::add:
       return word_sum(context, site);
     case GateKind::sub:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "relucc/circuit/properties.hpp"
+
 namespace relucc::gadgets {
 namespace {
 
@@ -107,26 +109,19 @@ Word choose_word(Context& context, const Affine& select, Bits a, Bits b) {
 }
 
 Affine logic_gate(Context& context, GateKind kind, Bits bits) {
-  switch (kind) {
-    case GateKind::bit_not:
-      return 1 - bits[0];
-    case GateKind::bit_and:
-      return all_of(context, bits);
-    case GateKind::nand:
-      return 1 - all_of(context, bits);
-    case GateKind::bit_or:
-      return any_of(context, bits);
-    case GateKind::nor:
-      return 1 - any_of(context, bits);
-    case GateKind::imply:
-      return 1 - both(context, bits[0], 1 - bits[1]);
-    case GateKind::bit_xor:
-      return bits.size() == 2 ? differ(context, bits[0], bits[1]) : parity(context, bits);
-    case GateKind::equal:
-      return 1 - differ(context, bits[0], bits[1]);
-    default:
-      throw InternalError("not a logic gate");
+  if (kind == GateKind::imply) {
+    return 1 - both(context, bits[0], 1 - bits[1]);
   }
+  Affine result;
+  if (bits.size() == 1) {
+    result = bits[0];
+  } else if (has(kind, property::odd)) {
+    result = bits.size() == 2 ? differ(context, bits[0], bits[1]) : parity(context, bits);
+  } else {
+    result = has(kind, property::negates_operands) ? all_of(context, inverted(bits))
+                                                   : all_of(context, bits);
+  }
+  return has(kind, property::negates) ? 1 - result : result;
 }
 
 }  // namespace relucc::gadgets

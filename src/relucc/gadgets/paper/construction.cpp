@@ -2,7 +2,7 @@
 
 #include "relucc/gadgets/paper/construction.hpp"
 
-#include "relucc/gadgets/dictionaries.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/gadgets/paper/coding.hpp"
 #include "relucc/gadgets/paper/indicators.hpp"
 #include "relucc/gadgets/paper/layers.hpp"
@@ -142,7 +142,7 @@ Word build_point(Context& context, const Site& site) {
 }
 
 Found on_words(GateKind kind, double operands, double bits) {
-  if (is_bitwise(kind)) {
+  if (has(kind, property::bitwise)) {
     return {{bits * logic_column_neurons(kind, operands), build_logic}};
   }
   switch (kind) {
@@ -204,8 +204,8 @@ Found on_numbers(GateKind kind, std::span<const Type> types) {
   const auto operands = static_cast<double>(types.size());
   const Type& type = types[0];
   const bool is_fixed = type.kind() == TypeKind::fixed;
-  if (kind >= GateKind::at_least && kind <= GateKind::outside) {
-    return {{kind <= GateKind::below ? 2.0 : 4.0, build_interval}};
+  if (has(kind, property::fixed_ends)) {
+    return {{has(kind, property::both_ends) ? 4.0 : 2.0, build_interval}};
   }
   switch (kind) {
     case GateKind::relu:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "relucc/circuit/properties.hpp"
 #include "relucc/gadgets/paper/layers.hpp"
 
 namespace relucc::gadgets::paper {
@@ -67,22 +68,19 @@ Affine interval_gate(Context& context, const Site& site) {
   const Affine& x = site.number(0);
   const Range& range = site.types[0].range();
   const int q = site.types[0].fraction();
-  const bool is_strict = kind == GateKind::above || kind == GateKind::at_most ||
-                         kind == GateKind::in_left_open || kind == GateKind::in_open;
+  const bool has_low = has(kind, property::low_end);
+  const bool holds_end = !has(kind, property::open_high);
+  const bool is_strict = has_low ? has(kind, property::open_low) : holds_end;
   const double a = first_from(site.gate.parameters[0], !is_strict, range);
-  if (kind == GateKind::at_least || kind == GateKind::above) {
-    return at_least(context, x, a, q);
+  if (!has(kind, property::both_ends)) {
+    return has_low ? at_least(context, x, a, q) : below(context, x, a, q);
   }
-  if (kind == GateKind::below || kind == GateKind::at_most) {
-    return below(context, x, a, q);
-  }
-  const bool holds_end = kind == GateKind::in_closed || kind == GateKind::in_left_open;
   const double b = std::max(a, first_from(site.gate.parameters[1], !holds_end, range));
   if (holds_end) {
     return in_closed(context, x, a, exact_sum(b, -range.step()), q);
   }
   const Affine inside = in_half_open(context, x, a, b, q);
-  return kind == GateKind::outside ? 1 - inside : inside;  // Corollary 7
+  return has(kind, property::negates) ? 1 - inside : inside;  // Corollary 7
 }
 
 // A spike at each coordinate, then a threshold at d on their sum. The printed spike stands at

@@ -7,6 +7,7 @@
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flat_size.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/gadgets/paper/construction.hpp"
 #include "relucc/gadgets/paper/tropical.hpp"
@@ -68,7 +69,7 @@ class Sizer {
 
  private:
   double gate_neurons(const Circuit& circuit, Wire wire) {
-    if (names_subcircuit(circuit.kind(wire))) {
+    if (has(circuit.kind(wire), property::names_subcircuit)) {
       const Circuit& body = *circuit.callee(wire).circuit;
       if (circuit.kind(wire) == GateKind::call) {
         return circuit_neurons(body);

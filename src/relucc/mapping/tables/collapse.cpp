@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/gadgets/dictionaries.hpp"
 #include "relucc/logic/truth.hpp"
@@ -19,7 +20,7 @@ std::optional<std::size_t> simulation_work(const Circuit& circuit) {
   for (std::size_t place = 0; place < circuit.size(); ++place) {
     const Gate gate = circuit.gate(wire_at(place));
     if (!gate.type.is_bits() ||
-        (!gadgets::is_bitwise(gate.kind) && std::ranges::count(wiring, gate.kind) == 0)) {
+        (!has(gate.kind, property::bitwise) && std::ranges::count(wiring, gate.kind) == 0)) {
       return std::nullopt;
     }
     work += gate.type.columns() * (gate.operands.size() + 1);
