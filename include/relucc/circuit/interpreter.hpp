@@ -56,9 +56,4 @@ class Simulator {
   std::vector<std::unique_ptr<Simulator>> callees_;
 };
 
-/// The place of a value among its type's values, in ascending order, and the value at a place.
-/// For types with at most 2^53 values.
-[[nodiscard]] std::uint64_t value_rank(const Type& type, std::span<const double> columns);
-[[nodiscard]] std::vector<double> value_at_rank(const Type& type, std::uint64_t rank);
-
 }  // namespace relucc

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "relucc/core/range.hpp"
 
@@ -50,5 +52,10 @@ class Type {
 [[nodiscard]] std::string to_string(const Type& type);
 /// The inverse of to_string; also takes "bit". Throws InputError.
 [[nodiscard]] Type parse_type(std::string_view text);
+
+/// The place of a value among its type's values, in ascending order, and the value at a place.
+/// For types with at most 2^53 values.
+[[nodiscard]] std::uint64_t value_rank(const Type& type, std::span<const double> columns);
+[[nodiscard]] std::vector<double> value_at_rank(const Type& type, std::uint64_t rank);
 
 }  // namespace relucc

@@ -6,7 +6,6 @@
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flat_size.hpp"
-#include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/core/assignments.hpp"
 #include "relucc/core/progress.hpp"

@@ -6,7 +6,6 @@
 #include <random>
 
 #include "relucc/circuit/builder.hpp"
-#include "relucc/circuit/interpreter.hpp"
 
 namespace relucc::table_one {
 namespace {

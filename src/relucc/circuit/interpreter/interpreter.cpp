@@ -83,27 +83,4 @@ std::vector<std::vector<double>> interpret_wires(const Circuit& circuit,
   return values;
 }
 
-std::uint64_t value_rank(const Type& type, std::span<const double> columns) {
-  if (!type.is_bits()) {
-    return static_cast<std::uint64_t>((columns[0] - type.range().low) / type.range().step());
-  }
-  std::uint64_t rank = 0;
-  for (std::size_t bit = columns.size(); bit-- > 0;) {
-    rank = 2 * rank + (columns[bit] != 0 ? 1 : 0);
-  }
-  return rank;
-}
-
-std::vector<double> value_at_rank(const Type& type, std::uint64_t rank) {
-  if (!type.is_bits()) {
-    return {type.range().low + static_cast<double>(rank) * type.range().step()};
-  }
-  std::vector<double> columns(type.columns());
-  for (double& column : columns) {
-    column = static_cast<double>(rank % 2);
-    rank /= 2;
-  }
-  return columns;
-}
-
 }  // namespace relucc

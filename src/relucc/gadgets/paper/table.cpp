@@ -1,6 +1,5 @@
 #include "relucc/gadgets/paper/table.hpp"
 
-#include "relucc/circuit/interpreter.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/gadgets/paper/indicators.hpp"
 

@@ -56,9 +56,7 @@ bool Window::open(Node root) {
     const auto words = std::span(samples_).subspan(placed_ * words_, words_);
     words[0] = scrambled(placed_);
     for (std::size_t word = 1; word < words_; ++word) {
-      words[word] = placed_ < truth_inputs
-                        ? input_truth[placed_]
-                        : flip((((word - 1) >> (placed_ - truth_inputs)) & 1U) != 0);
+      words[word] = input_word(placed_, word - 1);
     }
   }
   place_cone(root);

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
-#include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/properties.hpp"
+#include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
-#include "relucc/gadgets/dictionaries.hpp"
-#include "relucc/logic/truth.hpp"
-#include "relucc/mapping/logic.hpp"
+#include "relucc/mapping/translate.hpp"
 
 namespace relucc::mapping {
 namespace {
 
-/// The words that one run of the simulator reads; empty for a circuit that is no netlist.
+/// A bound on the gates of one bit that it takes; empty for a circuit that is no netlist.
 std::optional<std::size_t> simulation_work(const Circuit& circuit) {
   using enum GateKind;
   constexpr std::array wiring{input, constant, identity, mux, slice, concat};
@@ -28,6 +26,30 @@ std::optional<std::size_t> simulation_work(const Circuit& circuit) {
   return work;
 }
 
+/// Adds the netlist's gates to the graph, and gives its output columns.
+std::vector<Literal> translate_netlist(const Circuit& circuit, Graph& graph) {
+  std::vector<std::vector<Literal>> wires(circuit.size());
+  std::vector<Bits> operands;
+  for (std::size_t place = 0; place < circuit.size(); ++place) {
+    report_turn("reading logic", place, circuit.size());
+    const Gate gate = circuit.gate(wire_at(place));
+    operands.resize(gate.operands.size());
+    std::ranges::transform(gate.operands, operands.begin(),
+                           [&](Wire operand) { return Bits(wires[index(operand)]); });
+    wires[place].resize(gate.type.columns());
+    if (gate.kind == GateKind::input) {
+      std::ranges::generate(wires[place], [&] { return graph.make_leaf(); });
+    } else if (!translate(gate, operands, graph, wires[place], SIZE_MAX)) {
+      throw InternalError("a gate of a netlist is no logic");
+    }
+  }
+  std::vector<Literal> outputs;
+  for (const Wire wire : circuit.output_wires()) {
+    outputs.insert(outputs.end(), wires[index(wire)].begin(), wires[index(wire)].end());
+  }
+  return outputs;
+}
+
 }  // namespace
 
 std::optional<std::vector<double>> tabulate_netlist(const Circuit& circuit) {
@@ -38,26 +60,23 @@ std::optional<std::vector<double>> tabulate_netlist(const Circuit& circuit) {
   }
   const std::size_t points = std::size_t{1} << inputs;
   const std::optional<std::size_t> work = simulation_work(circuit);
-  if (!work || *work * points > std::size_t{1} << 37U) {
+  if (!work || *work >= limits::operands || *work * points > std::size_t{1} << 37U) {
     return std::nullopt;
   }
   std::vector<double> values(points * width);
-  Simulator simulator(circuit);
-  for (std::size_t first = 0; first < points; first += Simulator::lanes) {
+  Graph graph;
+  const std::vector<Literal> outputs = translate_netlist(circuit, graph);
+  std::vector<Truth> words(graph.size());
+  for (std::size_t first = 0; first < points; first += 64) {
     report_progress("tabulating", first, points);
-    for (std::size_t input = 0; const Wire wire : circuit.input_wires()) {
-      for (std::uint64_t& word : simulator.words(wire)) {
-        word = input < truth_inputs ? input_truth[input] : flip(((first >> input) & 1U) != 0);
-        ++input;
-      }
+    for (std::size_t input = 0; input < inputs; ++input) {
+      words[graph.leaves()[input]] = input_word(input, first / 64);
     }
-    simulator.run();
-    for (std::size_t column = 0; const Wire wire : circuit.output_wires()) {
-      for (const std::uint64_t word : simulator.words(wire)) {
-        for (std::size_t lane = 0; lane < std::min(points, Simulator::lanes); ++lane) {
-          values[(first + lane) * width + column] = static_cast<double>((word >> lane) & 1U);
-        }
-        ++column;
+    simulate(graph, words);
+    for (std::size_t column = 0; column < width; ++column) {
+      const Truth word = words[outputs[column].signal()] ^ flip(outputs[column].negated());
+      for (std::size_t lane = 0; lane < std::min<std::size_t>(points, 64); ++lane) {
+        values[(first + lane) * width + column] = static_cast<double>((word >> lane) & 1U);
       }
     }
   }

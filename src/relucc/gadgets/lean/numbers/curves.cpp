@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "relucc/circuit/interpreter/meaning.hpp"
+#include "relucc/core/exponential.hpp"
 #include "relucc/gadgets/lean/selection.hpp"
 #include "relucc/gadgets/lean/tables/table.hpp"
 #include "relucc/gadgets/lean/threshold.hpp"
