@@ -2,6 +2,7 @@
 
 #include "relucc/export/onnx.hpp"
 #include "relucc/network/file.hpp"
+#include "relucc/network/layered.hpp"
 #include "relucc/network/stats.hpp"
 #include "relucc/passes/layer.hpp"
 #include "relucc/runtime/evaluator.hpp"
@@ -87,10 +88,11 @@ nb::dict network_stats(const Network& network) {
   return result;
 }
 
-nb::tuple network_arrays(const Network& network) {
-  const Rows& rows = network.rows;
-  return nb::make_tuple(to_bytes(rows.start), to_bytes(rows.source), to_bytes(rows.weight),
-                        to_bytes(rows.bias), to_bytes(value_layers(network)));
+nb::tuple layered_arrays(const Network& network) {
+  const Layered layered = released([&] { return sort_into_layers(network, Placement::earliest); });
+  const Rows& rows = layered.rows;
+  return nb::make_tuple(layered.inputs, to_bytes(rows.start), to_bytes(rows.source),
+                        to_bytes(rows.weight), to_bytes(rows.bias), to_bytes(layered.starts));
 }
 
 void bind_network_class(nb::module_& module) {
@@ -100,7 +102,7 @@ void bind_network_class(nb::module_& module) {
       .def("certified", [](const Network& network) { return network.certified; })
       .def("restores", [](const Network& network) { return network.restores; })
       .def("stats", network_stats)
-      .def("arrays", network_arrays)
+      .def("arrays", layered_arrays)
       .def("serialize",
            [](const Network& network) {
              return to_bytes(released([&] { return serialize_network(network); }));

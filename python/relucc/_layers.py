@@ -51,21 +51,11 @@ class Layers:
     @staticmethod
     def of(network: _core.Network) -> Layers:
         types = (np.int64, np.int32, np.float64, np.float64, np.int32)
-        start, source, weight, bias, layer = (
-            np.frombuffer(raw, dtype) for raw, dtype in zip(network.arrays(), types, strict=True)
+        inputs, *arrays = network.arrays()
+        start, source, weight, bias, starts = (
+            np.frombuffer(raw, dtype).copy() for raw, dtype in zip(arrays, types, strict=True)
         )
-        inputs = int(np.count_nonzero(layer == 0))
-        order = np.argsort(layer, kind="stable")
-        renumbered = np.empty_like(order)
-        renumbered[order] = np.arange(len(order))
-        rows = np.concatenate([order[inputs:] - inputs, np.arange(len(order) - inputs, len(bias))])
-        lengths = np.diff(start)[rows]
-        new_start = np.concatenate([[0], np.cumsum(lengths)])
-        entries = np.repeat(start[rows] - new_start[:-1], lengths) + np.arange(len(source))
-        ends = [*np.cumsum(np.bincount(layer)[1:]).tolist(), len(bias)]
-        return Layers(
-            new_start, renumbered[source[entries]], weight[entries], bias[rows], inputs, ends
-        )
+        return Layers(start, source.astype(np.int64), weight, bias, inputs, starts[1:].tolist())
 
     def spans(self) -> Iterator[tuple[int, int]]:
         """The first row of each layer, and the row after its last."""

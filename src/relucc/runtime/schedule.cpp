@@ -106,7 +106,7 @@ void avoid_stalls(const Weights& weights, RowOrder& order) {
 }  // namespace
 
 std::vector<std::uint32_t> count_readers(const Weights& weights, const RowOrder& order) {
-  std::vector<std::uint32_t> readers(weights.inputs + weights.neurons);
+  std::vector<std::uint32_t> readers(weights.inputs + weights.rows.size());
   for (const std::uint32_t row : order) {
     for (const std::uint32_t source : weights.rows.sources(row)) {
       ++readers[source];

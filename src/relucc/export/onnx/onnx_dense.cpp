@@ -7,6 +7,7 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/export/onnx/onnx_forms.hpp"
 #include "relucc/network/certificate.hpp"
+#include "relucc/network/layered.hpp"
 #include "relucc/passes/layer.hpp"
 
 namespace relucc {
@@ -72,36 +73,31 @@ void require_float32(const Network& network) {
 }
 
 OnnxGraph gemm_chain(const Network& network) {
-  // Each value's layer, and its place in it. The outputs are the last layer.
-  std::vector<std::uint32_t> layers = value_layers(network);
-  const std::uint32_t last = 1 + (layers.empty() ? 0 : std::ranges::max(layers));
-  const std::size_t inputs = network.input_columns();
-  layers.resize(inputs + network.rows.size(), last);
-  std::vector<std::vector<std::uint32_t>> members(last + 1);
-  std::vector<std::uint32_t> places(layers.size());
-  for (std::uint32_t value = 0; value < layers.size(); ++value) {
-    places[value] = static_cast<std::uint32_t>(members[layers[value]].size());
-    members[layers[value]].push_back(value);
-  }
-  LayerWidths widths(members.size());
-  std::ranges::transform(members, widths.begin(), std::ranges::ssize);
+  const Layered layered = sort_into_layers(network, Placement::earliest);
+  const Rows& rows = layered.rows;
+  const std::size_t last = layered.layer_count();
+  LayerWidths widths(last + 1);
+  std::adjacent_difference(layered.starts.begin(), layered.starts.end(), widths.begin());
+  widths[0] = static_cast<std::int64_t>(layered.inputs);
 
   OnnxGraph graph("relucc");
   graph.reserve(checked_dense_bytes(widths, "about"));
   graph.input("input", OnnxType::float32, {onnx_batch, widths.front()});
   std::string values = "input";
-  for (std::uint32_t layer = 1; layer <= last; ++layer) {
+  for (std::size_t layer = 1; layer <= last; ++layer) {
     report_progress("exporting", layer, last);
-    const std::size_t columns = members[layer - 1].size();
-    std::vector<float> matrix(members[layer].size() * columns);
-    std::vector<float> biases;
-    for (const std::uint32_t value : members[layer]) {
-      const auto sources = network.rows.sources(value - inputs);
+    const std::size_t first = layered.starts[layer - 1];
+    const auto columns = static_cast<std::size_t>(widths[layer - 1]);
+    const std::size_t first_source = layered.inputs + first - columns;
+    std::vector<float> biases(layered.starts[layer] - first);
+    std::vector<float> matrix(biases.size() * columns);
+    for (std::size_t place = 0; place < biases.size(); ++place) {
+      const auto sources = rows.sources(first + place);
       for (std::size_t entry = 0; entry < sources.size(); ++entry) {
-        matrix[places[value] * columns + places[sources[entry]]] +=
-            static_cast<float>(network.rows.weights(value - inputs)[entry]);
+        matrix[place * columns + sources[entry] - first_source] +=
+            static_cast<float>(rows.weights(first + place)[entry]);
       }
-      biases.push_back(static_cast<float>(network.rows.bias[value - inputs]));
+      biases[place] = static_cast<float>(rows.bias[first + place]);
     }
     const auto weight =
         graph.constant(fmt::format("weight{}", layer), {widths[layer], widths[layer - 1]}, matrix);

@@ -3,12 +3,12 @@
 // sums back. So the graph has a fixed size, and loads at once however deep the network is.
 
 #include <algorithm>
-#include <numeric>
-#include <tuple>
 
 #include "relucc/core/progress.hpp"
 #include "relucc/export/onnx/onnx_forms.hpp"
 #include "relucc/network/certificate.hpp"
+#include "relucc/network/layered.hpp"
+#include "relucc/network/slots.hpp"
 
 namespace relucc {
 namespace {
@@ -30,106 +30,70 @@ struct LoopPlan {
   std::int32_t slots = 0;
 };
 
-class LoopPlanner {
- public:
-  explicit LoopPlanner(const Network& network)
-      : rows_(network.rows),
-        inputs_(network.input_columns()),
-        neurons_(network.neuron_count()),
-        slot_of_(inputs_ + rows_.size()),
-        readers_(inputs_ + rows_.size()),
-        heights_(inputs_ + rows_.size()) {}
+std::size_t padded_length(const Rows& rows, std::size_t row) {
+  return std::max<std::size_t>(rows.sources(row).size(), 1);
+}
 
-  LoopPlan plan() && {
-    // Padding reads the slot after the inputs, which stays zero.
-    std::iota(slot_of_.begin(), slot_of_.begin() + static_cast<std::ptrdiff_t>(inputs_), 0);
-    plan_.slots = static_cast<std::int32_t>(inputs_ + 1);
-    const std::vector<std::uint32_t> order = latest_order();
-    for (std::size_t first = 0; first < order.size();) {
-      const auto step = next_step(std::span(order).subspan(first));
-      add_step(step, step[0] < neurons_ ? plan_.neurons : plan_.outputs);
-      first += step.size();
-      report_progress("exporting", first, order.size());
+/// A step takes as many rows, up to `end`, as padding enlarges by at most a half.
+std::size_t end_of_step(const Rows& rows, std::size_t first, std::size_t end) {
+  for (std::size_t row = first, entries = 0; row < end; ++row) {
+    entries += padded_length(rows, row);
+    if (2 * (row - first + 1) * padded_length(rows, first) > 3 * entries) {
+      return row;
     }
-    const auto outputs = std::span(slot_of_).subspan(inputs_ + neurons_);
-    plan_.output_slots.assign(outputs.begin(), outputs.end());
-    return std::move(plan_);
   }
+  return end;
+}
 
- private:
-  [[nodiscard]] std::size_t length(std::size_t row) const {
-    return std::max<std::size_t>(rows_.sources(row).size(), 1);
-  }
-  [[nodiscard]] std::uint32_t height(std::size_t row) const { return heights_[inputs_ + row]; }
-
-  /// The rows that matter, each as late as its readers allow, and longest first within a layer.
-  /// Every step copies the live values, and early work would add to them.
-  std::vector<std::uint32_t> latest_order() {
-    std::vector<std::uint32_t> order;
-    for (std::size_t row = rows_.size(); row-- > 0;) {
-      if (row >= neurons_ || readers_[inputs_ + row] != 0) {
-        order.push_back(static_cast<std::uint32_t>(row));
-        for (const std::uint32_t source : rows_.sources(row)) {
-          ++readers_[source];
-          heights_[source] = std::max(heights_[source], height(row) + 1);
-        }
-      }
+void add_loop_step(const Layered& layered, std::size_t first, std::size_t end, Slots& slots,
+                   LoopSteps& steps) {
+  const Rows& rows = layered.rows;
+  for (std::size_t row = first; row < end; ++row) {
+    const std::size_t size = steps.source.size() + padded_length(rows, first);
+    for (const std::uint32_t source : rows.sources(row)) {
+      steps.source.push_back(static_cast<std::int32_t>(slots.read(source)));
     }
-    std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
-      return std::tuple(height(b), length(b), a) < std::tuple(height(a), length(a), b);
-    });
-    return order;
+    steps.weight.insert(steps.weight.end(), rows.weights(row).begin(), rows.weights(row).end());
+    steps.source.resize(size, static_cast<std::int32_t>(layered.inputs));
+    steps.weight.resize(size, 0);
   }
-
-  /// As many of the first rows as padding enlarges by at most a half.
-  [[nodiscard]] std::span<const std::uint32_t> next_step(
-      std::span<const std::uint32_t> rows) const {
-    std::size_t count = 0;
-    for (std::size_t entries = 0; count < rows.size(); ++count) {
-      entries += length(rows[count]);
-      if (height(rows[count]) != height(rows[0]) ||
-          2 * (count + 1) * length(rows[0]) > 3 * entries) {
-        break;
-      }
-    }
-    return rows.first(count);
+  // A step reads all its sources before it writes.
+  for (std::size_t row = first; row < end; ++row) {
+    steps.target.push_back(static_cast<std::int32_t>(slots.write(layered.inputs + row)));
+    steps.bias.push_back(rows.bias[row]);
   }
+  steps.row_start.push_back(static_cast<std::int32_t>(steps.target.size()));
+  steps.entry_start.push_back(static_cast<std::int32_t>(steps.source.size()));
+}
 
-  void add_step(std::span<const std::uint32_t> step, LoopSteps& steps) {
-    for (const std::uint32_t row : step) {
-      const std::size_t end = steps.source.size() + length(step[0]);
-      for (const std::uint32_t source : rows_.sources(row)) {
-        steps.source.push_back(slot_of_[source]);
-        if (--readers_[source] == 0) {
-          free_slots_.push_back(slot_of_[source]);
-        }
-      }
-      steps.weight.insert(steps.weight.end(), rows_.weights(row).begin(), rows_.weights(row).end());
-      steps.source.resize(end, static_cast<std::int32_t>(inputs_));
-      steps.weight.resize(end, 0);
-    }
-    // A step reads all its sources before it writes.
-    for (const std::uint32_t row : step) {
-      if (free_slots_.empty()) {
-        free_slots_.push_back(plan_.slots++);
-      }
-      steps.target.push_back(slot_of_[inputs_ + row] = free_slots_.back());
-      steps.bias.push_back(rows_.bias[row]);
-      free_slots_.pop_back();
-    }
-    steps.row_start.push_back(static_cast<std::int32_t>(steps.target.size()));
-    steps.entry_start.push_back(static_cast<std::int32_t>(steps.source.size()));
+LoopPlan plan_loops(const Network& network) {
+  // Every step copies the live values, and early work would add to them.
+  const Layered layered = sort_into_layers(network, Placement::latest);
+  std::vector<std::uint32_t> readers(layered.inputs + layered.rows.size());
+  for (const std::uint32_t source : layered.rows.source) {
+    ++readers[source];
   }
-
-  const Rows& rows_;
-  std::size_t inputs_;
-  std::size_t neurons_;
-  std::vector<std::int32_t> slot_of_;
-  std::vector<std::uint32_t> readers_;
-  std::vector<std::uint32_t> heights_;  // the longest path from a value to an output
-  std::vector<std::int32_t> free_slots_;
-  LoopPlan plan_;
-};
+  Slots slots(std::move(readers));
+  for (std::size_t input = 0; input < layered.inputs; ++input) {
+    slots.write(input);
+  }
+  slots.take();  // padding reads the slot after the inputs, which stays zero
+  LoopPlan plan;
+  for (std::size_t layer = 1, first = 0; layer <= layered.layer_count(); ++layer) {
+    while (first < layered.starts[layer]) {
+      const std::size_t end = end_of_step(layered.rows, first, layered.starts[layer]);
+      add_loop_step(layered, first, end, slots,
+                    layer < layered.layer_count() ? plan.neurons : plan.outputs);
+      first = end;
+      report_progress("exporting", first, layered.rows.size());
+    }
+  }
+  for (const std::uint32_t output : std::span(layered.positions).last(network.output_columns())) {
+    plan.output_slots.push_back(static_cast<std::int32_t>(slots.of(output)));
+  }
+  plan.slots = static_cast<std::int32_t>(slots.count());
+  return plan;
+}
 
 class LoopWriter {
  public:
@@ -229,7 +193,7 @@ OnnxGraph sparse_onnx_graph(const Network& network) {
                   "sparse", "at least");
   const OnnxType type =
       is_exact_in(network, NumberFormat::float32) ? OnnxType::float32 : OnnxType::float64;
-  const LoopPlan plan = LoopPlanner(network).plan();
+  const LoopPlan plan = plan_loops(network);
   const auto inputs = static_cast<std::int64_t>(network.input_columns());
   const std::int64_t outputs = std::ssize(plan.output_slots);
 

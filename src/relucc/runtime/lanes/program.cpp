@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <span>
 #include <unordered_map>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/network/slots.hpp"
 
 namespace relucc {
 namespace {
@@ -25,7 +25,7 @@ template <typename Lane>
 class ProgramWriter {
  public:
   ProgramWriter(const Weights& weights, BitSides bits, std::span<const Range> claims)
-      : weights_(weights), claims_(claims), slot_of_(weights.inputs + weights.rows.size()) {
+      : weights_(weights), claims_(claims) {
     if constexpr (is_bytes) {
       program_.input_offset = bits.inputs ? 0 : byte_offset;
       program_.output_offset = bits.outputs ? 0 : byte_offset;
@@ -34,17 +34,20 @@ class ProgramWriter {
 
   Program<Lane> write() && {
     const std::vector<std::uint32_t> order = schedule_rows(weights_);
-    readers_ = count_readers(weights_, order);
-    program_.slot_count = weights_.inputs;
-    std::iota(slot_of_.begin(), slot_of_.begin() + static_cast<std::ptrdiff_t>(weights_.inputs), 0);
+    slots_ = Slots(count_readers(weights_, order));
+    for (std::size_t input = 0; input < weights_.inputs; ++input) {
+      slots_.write(input);
+    }
     program_.code.reserve(weights_.rows.source.size() + 2 * order.size());
     program_.numbers.reserve(weights_.rows.source.size() + 2 * order.size());
     for (std::size_t step = 0; step < order.size(); ++step) {
       report_turn("scheduling", step, order.size());
       write_row(order[step]);
     }
-    const auto outputs = std::span(slot_of_).subspan(weights_.inputs + weights_.neurons);
-    program_.output_slots.assign(outputs.begin(), outputs.end());
+    for (std::size_t row = weights_.neurons; row < weights_.rows.size(); ++row) {
+      program_.output_slots.push_back(slots_.of(weights_.inputs + row));
+    }
+    program_.slot_count = slots_.count();
     return std::move(program_);
   }
 
@@ -87,16 +90,6 @@ class ProgramWriter {
     return weight_number(bias);
   }
 
-  /// The slot that was freed last, as it is the likeliest to be in the cache.
-  std::uint32_t take_slot() {
-    if (free_slots_.empty()) {
-      return static_cast<std::uint32_t>(program_.slot_count++);
-    }
-    const std::uint32_t slot = free_slots_.back();
-    free_slots_.pop_back();
-    return slot;
-  }
-
   /// Returns the place in the code that awaits the target.
   std::size_t write_instruction(std::size_t row, bool is_wide, Number floor) {
     const std::size_t start = program_.code.size();
@@ -109,7 +102,7 @@ class ProgramWriter {
     const auto sources = weights_.rows.sources(row);
     for (std::size_t entry = 0; entry < sources.size(); ++entry) {
       const double weight = weights_.rows.weights(row)[entry];
-      add_term(slot_of_[sources[entry]], weight);
+      add_term(slots_.of(sources[entry]), weight);
       if (const auto high = high_slots_.find(sources[entry]); high != high_slots_.end()) {
         add_term(high->second, 256 * weight);
       }
@@ -120,12 +113,11 @@ class ProgramWriter {
   }
 
   void release(std::uint32_t value) {
-    if (--readers_[value] == 0) {
-      free_slots_.push_back(slot_of_[value]);
-      if (const auto high = high_slots_.find(value); high != high_slots_.end()) {
-        free_slots_.push_back(high->second);
-        high_slots_.erase(high);
-      }
+    slots_.read(value);
+    if (const auto high = high_slots_.find(value);
+        high != high_slots_.end() && !slots_.is_awaited(value)) {
+      slots_.give_back(high->second);
+      high_slots_.erase(high);
     }
   }
 
@@ -134,7 +126,7 @@ class ProgramWriter {
     const bool is_wide = is_bytes && !fits_int8(claims_[row]);
     if (is_wide && takes_two_bytes(claims_[row])) {
       const std::size_t target = write_instruction(row, true, 8);
-      program_.code[target] = high_slots_[value] = take_slot();
+      program_.code[target] = high_slots_[value] = slots_.take();
     }
     const std::size_t target =
         write_instruction(row, is_wide, is_wide ? 0 : floor_number(row < weights_.neurons));
@@ -142,15 +134,13 @@ class ProgramWriter {
     for (const std::uint32_t source : weights_.rows.sources(row)) {
       release(source);
     }
-    program_.code[target] = slot_of_[value] = take_slot();
+    program_.code[target] = slots_.write(value);
   }
 
   const Weights& weights_;
   std::span<const Range> claims_;
-  std::vector<std::uint32_t> slot_of_;
+  Slots slots_;
   std::unordered_map<std::uint32_t, std::uint32_t> high_slots_;  // of values in two bytes
-  std::vector<std::uint32_t> readers_;
-  std::vector<std::uint32_t> free_slots_;
   Program<Lane> program_;
 };
 

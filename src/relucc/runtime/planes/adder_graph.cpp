@@ -1,8 +1,9 @@
 #include "relucc/runtime/planes/adder_graph.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
+
+#include "relucc/network/slots.hpp"
 
 namespace relucc {
 namespace {
@@ -65,30 +66,15 @@ std::vector<std::uint32_t> AdderGraph::count_readers(std::span<const Digit> outp
 }
 
 PlaneProgram AdderGraph::program(std::span<const Digit> outputs) const {
-  std::vector<std::uint32_t> readers = count_readers(outputs);
-  const auto zeros = static_cast<std::uint32_t>(inputs_);
-  const std::uint32_t discard = zeros + 1;
-  std::vector<std::uint32_t> slot_of(readers.size());
-  slot_of[0] = zeros;
-  std::iota(slot_of.begin() + 1, slot_of.begin() + 1 + zeros, 0);
-  std::uint32_t slots = discard + 1;
-  std::vector<std::uint32_t> free_slots;
-  const auto read = [&](Digit digit) {
-    if (--readers[digit / 2] == 0) {
-      free_slots.push_back(slot_of[digit / 2]);
-    }
-    return slot_of[digit / 2];
-  };
+  Slots slots(count_readers(outputs));
+  for (std::size_t plane = 1; plane <= inputs_; ++plane) {
+    slots.write(plane);
+  }
+  const std::uint32_t zeros = slots.write(0);
+  const std::uint32_t discard = slots.take();
+  const auto read = [&](Digit digit) { return slots.read(digit / 2); };
   const auto write = [&](std::size_t plane) {
-    if (readers[plane] == 0) {
-      return discard;
-    }
-    if (free_slots.empty()) {
-      return slot_of[plane] = slots++;
-    }
-    slot_of[plane] = free_slots.back();
-    free_slots.pop_back();
-    return slot_of[plane];
+    return slots.is_awaited(plane) ? slots.write(plane) : discard;
   };
   const auto inversion = [](Digit digit) { return digit % 2 == 0 ? 0 : UINT32_MAX; };
 
@@ -97,17 +83,18 @@ PlaneProgram AdderGraph::program(std::span<const Digit> outputs) const {
   program.adders.reserve(adders_.size() + outputs.size());
   for (std::size_t adder = 0; adder < adders_.size(); ++adder) {
     const std::size_t sum = sum_plane(adder);
-    if (readers[sum] != 0 || readers[sum + 1] != 0) {
+    if (slots.is_awaited(sum) || slots.is_awaited(sum + 1)) {
       const auto [a, b, c] = adders_[adder];
       program.adders.push_back(
           {{read(a), read(b), read(c)}, write(sum), write(sum + 1), inversion(c)});
     }
   }
+  std::uint32_t next = slots.count();
   for (const Digit output : outputs) {
     program.adders.push_back(
-        {{zeros, zeros, slot_of[output / 2]}, slots++, discard, inversion(output)});
+        {{zeros, zeros, slots.of(output / 2)}, next++, discard, inversion(output)});
   }
-  program.slot_count = slots;
+  program.slot_count = next;
   return program;
 }
 
