@@ -79,25 +79,6 @@ void BitLogic::name(Wire wire, std::string_view name) {
   }
 }
 
-namespace {
-
-std::vector<bool> live_gates(const Circuit& circuit) {
-  std::vector<bool> live(circuit.size());
-  for (const Wire output : circuit.output_wires()) {
-    live[index(output)] = true;
-  }
-  for (std::size_t i = circuit.size(); i-- > 0;) {
-    if (live[i]) {
-      for (const Wire operand : circuit.operands(wire_at(i))) {
-        live[index(operand)] = true;
-      }
-    }
-  }
-  return live;
-}
-
-}  // namespace
-
 Circuit without_dead_gates(const Circuit& circuit) {
   const std::vector<bool> live = live_gates(circuit);
   CircuitBuilder builder;

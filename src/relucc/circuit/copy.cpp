@@ -38,6 +38,21 @@ void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const 
   }
 }
 
+std::vector<bool> live_gates(const Circuit& circuit) {
+  std::vector<bool> live(circuit.size());
+  for (const Wire output : circuit.output_wires()) {
+    live[index(output)] = true;
+  }
+  for (std::size_t i = circuit.size(); i-- > 0;) {
+    if (live[i]) {
+      for (const Wire operand : circuit.operands(wire_at(i))) {
+        live[index(operand)] = true;
+      }
+    }
+  }
+  return live;
+}
+
 Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type) {
   return builder.type(wire) == type ? wire : builder.gate(GateKind::convert, {wire}, {}, type);
 }

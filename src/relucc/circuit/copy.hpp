@@ -15,6 +15,9 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
 
 void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const Wire> moved);
 
+/// For each gate, whether some output depends on it.
+[[nodiscard]] std::vector<bool> live_gates(const Circuit& circuit);
+
 /// The wire itself if it has the type, else its conversion.
 Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "relucc/circuit/copy.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/mapping/emit/writer.hpp"
 #include "relucc/mapping/optimize.hpp"
@@ -15,19 +16,6 @@ namespace {
 /// knows which of its bits are constant and when the others are ready. If it does, it must wait.
 enum class Fate : std::uint8_t { dead, logic, lowered, waiting };
 
-std::vector<bool> needed_wires(const Circuit& circuit) {
-  std::vector<bool> needed(circuit.size());
-  for (const Wire wire : circuit.output_wires()) {
-    needed[index(wire)] = true;
-  }
-  for (std::size_t gate = circuit.size(); gate-- > 0;) {
-    for (const Wire operand : circuit.operands(wire_at(gate))) {
-      needed[index(operand)] = needed[index(operand)] || needed[gate];
-    }
-  }
-  return needed;
-}
-
 class CircuitMapper {
  public:
   CircuitMapper(const Circuit& circuit, const LowerOptions& options)
@@ -37,7 +25,7 @@ class CircuitMapper {
         lowering_(circuit, draft_, options) {}
 
   Draft run() && {
-    const std::vector<bool> needed = needed_wires(*circuit_);
+    const std::vector<bool> needed = live_gates(*circuit_);
     for (std::size_t gate = 0; gate < circuit_->size(); ++gate) {
       report_turn("reading logic", gate, circuit_->size());
       fates_.push_back(read_gate(wire_at(gate), needed[gate]));

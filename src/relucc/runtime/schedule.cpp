@@ -1,8 +1,11 @@
 #include "relucc/runtime/schedule.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
+#include "relucc/core/depth_first.hpp"
+#include "relucc/core/error.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -12,33 +15,17 @@ using RowOrder = std::vector<std::uint32_t>;
 
 /// Each row as soon as the rows that it reads are done, so that it finds them in the nearest cache.
 RowOrder depth_first_order(const Weights& weights) {
-  struct Visit {
-    std::uint32_t row;
-    std::uint32_t next_entry;
-  };
-  const Rows& rows = weights.rows;
-  RowOrder order;
-  order.reserve(rows.size());
-  std::vector<bool> seen(weights.inputs + weights.neurons);
-  std::fill_n(seen.begin(), weights.inputs, true);
-  std::vector<Visit> path;
-  for (std::size_t output = weights.neurons; output < rows.size(); ++output) {
-    path.push_back({static_cast<std::uint32_t>(output), 0});
-    while (!path.empty()) {
-      Visit& visit = path.back();
-      const auto sources = rows.sources(visit.row);
-      if (visit.next_entry == sources.size()) {
-        report_turn("scheduling", order.size(), rows.size());
-        order.push_back(visit.row);
-        path.pop_back();
-      } else if (const std::uint32_t source = sources[sources.size() - ++visit.next_entry];
-                 !seen[source]) {
-        seen[source] = true;
-        path.push_back({static_cast<std::uint32_t>(source - weights.inputs), 0});
-      }
-    }
-  }
-  return order;
+  const auto rows = static_cast<std::uint32_t>(weights.rows.size());
+  const auto inputs = static_cast<std::uint32_t>(weights.inputs);
+  DepthFirstOrder sorted(rows, "scheduling");
+  sorted.add(
+      std::views::iota(static_cast<std::uint32_t>(weights.neurons), rows),
+      [&](std::uint32_t row) { return std::views::reverse(weights.rows.sources(row)); },
+      [&](std::uint32_t /*row*/, std::uint32_t source) {
+        return source < inputs ? std::nullopt : std::optional(source - inputs);
+      },
+      [](auto /*cycle*/) { throw InternalError("a network's rows form a cycle"); });
+  return std::move(sorted.order);
 }
 
 /// The same rows as the file has them.

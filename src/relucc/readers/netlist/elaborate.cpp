@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "relucc/circuit/builder.hpp"
+#include "relucc/core/depth_first.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/readers/ports.hpp"
 
@@ -16,86 +18,44 @@ namespace {
   netlist.fail(line, fmt::format("{} is used here but never driven", netlist.describe(signal)));
 }
 
+[[noreturn]] void fail_cycle(const Netlist& netlist, std::span<const std::uint32_t> cells) {
+  constexpr std::size_t most_shown = 4;
+  std::vector<std::string> shown;
+  for (std::size_t k = 0; k < cells.size() && shown.size() < most_shown; ++k) {
+    const std::uint32_t signal = netlist.cells()[cells[k]].signal;
+    if (netlist.describe_numbered || !netlist.name(signal).empty()) {
+      shown.push_back(netlist.describe(signal));
+    }
+  }
+  netlist.fail(netlist.cells()[cells[0]].line,
+               fmt::format("a combinational cycle runs through {}", fmt::join(shown, ", ")));
+}
+
 /// Orders cells so that each follows those that it reads within a step.
-class CellSorter {
- public:
-  explicit CellSorter(const Netlist& netlist)
-      : netlist_(netlist), marks_(netlist.cells().size(), Mark::unseen) {}
-
-  std::vector<std::uint32_t> sort() && {
-    order_.reserve(marks_.size());
-    for (std::uint32_t cell = 0; cell < marks_.size(); ++cell) {
-      if (marks_[cell] == Mark::unseen) {
-        open(cell);
-      }
-      while (!path_.empty()) {
-        advance();
-      }
-    }
-    return std::move(order_);
-  }
-
- private:
-  enum class Mark : std::uint8_t { unseen, on_path, done };
-  struct Visit {
-    std::uint32_t cell;
-    std::uint32_t operand;
+std::vector<std::uint32_t> sort_cells(const Netlist& netlist) {
+  const auto operands = [&](std::uint32_t cell) {
+    const bool is_latch = netlist.cells()[cell].kind == CellKind::latch;
+    return is_latch ? std::span<const Literal>() : netlist.operands(cell);
   };
-
-  void open(std::uint32_t cell) {
-    marks_[cell] = Mark::on_path;
-    path_.push_back({cell, 0});
-  }
-
-  void advance() {
-    Visit& visit = path_.back();
-    const Netlist::Cell& cell = netlist_.cells()[visit.cell];
-    const std::span<const Literal> operands = netlist_.operands(visit.cell);
-    while (cell.kind != CellKind::latch && visit.operand < operands.size()) {
-      const std::uint32_t signal = operands[visit.operand++].signal();
-      const std::uint32_t driver = netlist_.driver(signal);
-      if (driver == Netlist::undriven) {
-        if (signal != 0 && netlist_.describe_numbered) {
-          fail_undriven(netlist_, signal, cell.line);
-        }
-      } else if (marks_[driver] == Mark::unseen) {
-        open(driver);
-        return;
-      } else if (marks_[driver] == Mark::on_path) {
-        fail_cycle(driver);
-      }
+  const auto driver_of = [&](std::uint32_t reader, Literal operand) {
+    const std::uint32_t driver = netlist.driver(operand.signal());
+    if (driver == Netlist::undriven && operand.signal() != 0 && netlist.describe_numbered) {
+      fail_undriven(netlist, operand.signal(), netlist.cells()[reader].line);
     }
-    report_turn("ordering gates", order_.size(), marks_.size());
-    marks_[visit.cell] = Mark::done;
-    order_.push_back(visit.cell);
-    path_.pop_back();
-  }
-
-  [[noreturn]] void fail_cycle(std::uint32_t start) const {
-    constexpr std::size_t most_shown = 4;
-    std::vector<std::string> shown;
-    for (auto visit = std::ranges::find(path_, start, &Visit::cell);
-         visit != path_.end() && shown.size() < most_shown; ++visit) {
-      const std::uint32_t signal = netlist_.cells()[visit->cell].signal;
-      if (netlist_.describe_numbered || !netlist_.name(signal).empty()) {
-        shown.push_back(netlist_.describe(signal));
-      }
-    }
-    netlist_.fail(netlist_.cells()[start].line,
-                  fmt::format("a combinational cycle runs through {}", fmt::join(shown, ", ")));
-  }
-
-  const Netlist& netlist_;
-  std::vector<Mark> marks_;
-  std::vector<Visit> path_;
-  std::vector<std::uint32_t> order_;
-};
+    return driver == Netlist::undriven ? std::nullopt : std::optional(driver);
+  };
+  const auto cells = static_cast<std::uint32_t>(netlist.cells().size());
+  DepthFirstOrder sorted(cells, "ordering gates");
+  sorted.add(std::views::iota(0U, cells), operands, driver_of,
+             [&](auto cycle) { fail_cycle(netlist, cycle); });
+  return std::move(sorted.order);
+}
 
 /// Writes the gates of one step after another.
 class Elaborator {
  public:
   Elaborator(const Netlist& netlist, const Interface& ports)
-      : netlist_(netlist), ports_(ports), order_(CellSorter(netlist).sort()) {
+      : netlist_(netlist), ports_(ports), order_(sort_cells(netlist)) {
     for (std::uint32_t cell = 0; cell < netlist.cells().size(); ++cell) {
       if (netlist.cells()[cell].kind == CellKind::latch) {
         latches_.push_back(cell);
