@@ -5,6 +5,7 @@
 #include "relucc/driver/refusal.hpp"
 #include "relucc/gadgets/lower.hpp"
 #include "relucc/gadgets/paper/size.hpp"
+#include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/map.hpp"
 #include "relucc/network/assemble.hpp"
 #include "relucc/network/certificate.hpp"
@@ -70,15 +71,13 @@ Network smallest_network(Circuit circuit, const CompileOptions& options, NumberF
       options.gates == Gates::paper || options.patchable || !has_logic(circuit)) {
     return run_stages(std::move(circuit), options, format);
   }
-  Network mapped = run_stages(circuit, options, format);
-  CompileOptions unmapped = options;
-  unmapped.optimize = Optimize::none;
-  try {
-    Network plain = run_stages(std::move(circuit), unmapped, format);
-    return std::move(plain.neuron_count() < mapped.neuron_count() ? plain : mapped);
-  } catch (const InputError&) {
-    return mapped;
-  }
+  CompileOptions plain = options;
+  plain.optimize = Optimize::none;
+  const auto mapped = [&](const auto& /*best*/) { return run_stages(circuit, options, format); };
+  const auto unmapped = [&](const auto& best) {
+    return best ? std::optional(run_stages(std::move(circuit), plain, format)) : std::nullopt;
+  };
+  return mapping::best_network({{mapped}, {.build = unmapped, .is_ceiling = true}}, false);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/gates.hpp"
 #include "relucc/mapping/rewriting.hpp"
 #include "relucc/mapping/tables/collapse.hpp"
@@ -77,17 +78,8 @@ Draft plain_draft(const Circuit& circuit, const LowerOptions& options) {
   return lower(circuit, {.format = options.format, .shallow = options.shallow});
 }
 
-Network plain_network(const Circuit& circuit, const LowerOptions& options) {
-  return assemble(plain_draft(circuit, options), {.format = options.format});
-}
-
-/// What the options want fewest of.
-std::size_t goal_count(const Network& network, const LowerOptions& options) {
-  return options.shallow ? count(network).depth : network.neuron_count();
-}
-
-/// The goal count of one gadget a gate, or less. Assembling that network would take more memory.
-std::size_t plain_bound(const Circuit& circuit, const LowerOptions& options) {
+/// The goal of one gadget a gate, or less. Assembling that network would take more memory.
+std::size_t plain_bound(const Circuit& circuit, const LowerOptions& options) try {
   const Draft draft = plain_draft(circuit, options);
   if (!options.shallow) {
     return static_cast<std::size_t>(std::ranges::count(draft.steps().kind, StepKind::relu));
@@ -97,17 +89,8 @@ std::size_t plain_bound(const Circuit& circuit, const LowerOptions& options) {
     depth = std::max(depth, draft.layer(Affine::of(step)));
   }
   return depth;
-}
-
-/// Empty where the number format is too narrow.
-template <typename Build>
-auto if_exact(Build build, const Circuit& circuit, const LowerOptions& options)
-    -> std::optional<decltype(build(circuit, options))> {
-  try {
-    return build(circuit, options);
-  } catch (const FormatError&) {
-    return std::nullopt;
-  }
+} catch (const FormatError&) {
+  return 0;
 }
 
 }  // namespace
@@ -127,25 +110,19 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options) {
   if (!has_logic(circuit)) {
     return map_gates(circuit, options);
   }
-  const std::size_t bound = if_exact(plain_bound, circuit, options).value_or(0);
-  std::optional<Network> best = if_exact(map_with_plans, circuit, options);
-  if (!best) {
-    return plain_network(circuit, options);
-  }
-  if (best->neuron_count() > 3) {
-    std::optional<Network> collapsed =
-        if_exact(map_collapsed, circuit, options).value_or(std::nullopt);
-    if (collapsed && is_better(count(*collapsed), count(*best), options)) {
-      best = std::move(collapsed);
+  const std::size_t bound = plain_bound(circuit, options);
+  const auto mapped = [&](const auto& /*best*/) { return map_with_plans(circuit, options); };
+  const auto collapsed = [&](const auto& best) {
+    return best && best->neurons > 3 ? map_collapsed(circuit, options) : std::nullopt;
+  };
+  const auto plain = [&](const auto& best) -> std::optional<Network> {
+    if (best && best->goal <= bound) {
+      return std::nullopt;
     }
-  }
-  if (goal_count(*best, options) > bound) {
-    std::optional<Network> plain = if_exact(plain_network, circuit, options);
-    if (plain && goal_count(*plain, options) < goal_count(*best, options)) {
-      best = std::move(plain);
-    }
-  }
-  return std::move(*best);
+    return assemble(plain_draft(circuit, options), {.format = options.format});
+  };
+  return best_network({{mapped}, {collapsed}, {.build = plain, .is_ceiling = true}},
+                      options.shallow);
 }
 
 }  // namespace relucc

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/gates.hpp"
-#include "relucc/mapping/settings.hpp"
 #include "relucc/mapping/tables/decompose.hpp"
 #include "relucc/mapping/tables/ridge.hpp"
 #include "relucc/network/assemble.hpp"
@@ -155,10 +155,11 @@ class TableWriter {
   std::vector<std::optional<Ridge>> ridges_;
 };
 
-std::optional<Counts> trial_counts(const std::optional<Circuit>& plan,
-                                   const LowerOptions& options) {
+std::optional<NetworkCost> trial_cost(const std::optional<Circuit>& plan,
+                                      const LowerOptions& options) {
   try {
-    return plan ? std::optional(count(map_gates(*plan, options))) : std::nullopt;
+    return plan ? std::optional(NetworkCost(map_gates(*plan, options), options.shallow))
+                : std::nullopt;
   } catch (const FormatError&) {
     return std::nullopt;
   }
@@ -166,7 +167,7 @@ std::optional<Counts> trial_counts(const std::optional<Circuit>& plan,
 
 std::optional<Circuit> best_plan(TableWriter writer, std::size_t width,
                                  const LowerOptions& options) {
-  std::optional<Counts> least = trial_counts(writer.write({}, 0), options);
+  std::optional<NetworkCost> least = trial_cost(writer.write({}, 0), options);
   if (!least) {
     return std::nullopt;
   }
@@ -183,9 +184,8 @@ std::optional<Circuit> best_plan(TableWriter writer, std::size_t width,
   std::optional<Circuit> best;
   for (const Method& method : methods) {
     std::optional<Circuit> plan = writer.write(method, most_splits);
-    if (const auto counts = trial_counts(plan, options);
-        counts && is_better(*counts, *least, options)) {
-      least = counts;
+    if (const auto cost = trial_cost(plan, options); cost && cost->beats(*least)) {
+      least = cost;
       best = std::move(plan);
     }
   }
@@ -223,16 +223,6 @@ Wire apply_plan(CircuitBuilder& builder, const Circuit& plan, std::span<const Wi
     bits.push_back(moved[index(output)]);
   }
   return builder.gate(bits.size() == 1 ? GateKind::identity : GateKind::concat, bits);
-}
-
-bool is_better(const Counts& first, const Counts& other, const LowerOptions& options) {
-  const auto cost = [&](const Counts& counts) {
-    const double size =
-        static_cast<double>(counts.neurons) + term_cost * static_cast<double>(counts.nonzeros);
-    return options.shallow ? size * static_cast<double>(counts.depth) : size;
-  };
-  return (options.shallow ? first.depth <= other.depth : first.neurons <= other.neurons) &&
-         cost(first) < cost(other);
 }
 
 }  // namespace relucc::mapping

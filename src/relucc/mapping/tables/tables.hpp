@@ -33,8 +33,4 @@ class TablePlanner {
 /// Adds a plan's gates on the bits of some words, and gives the word of its outputs.
 Wire apply_plan(CircuitBuilder& builder, const Circuit& plan, std::span<const Wire> words);
 
-/// Whether the first network is to be preferred to the other: it is better on the whole, counting
-/// non-zeros, and has no more of what the options want fewest.
-[[nodiscard]] bool is_better(const Counts& first, const Counts& other, const LowerOptions& options);
-
 }  // namespace relucc::mapping
