@@ -25,6 +25,7 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/core/range.hpp"
 #include "relucc/core/type.hpp"
+#include "relucc/core/values.hpp"
 #include "relucc/driver/approximate.hpp"
 #include "relucc/driver/compile.hpp"
 #include "relucc/explain/key.hpp"

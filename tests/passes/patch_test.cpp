@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "passes/identities.hpp"
+#include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/core/choices.hpp"
@@ -24,6 +25,25 @@ std::string random_assignment(const Circuit& circuit, SeededChoices& choose) {
   const auto values = static_cast<std::size_t>(std::min(type.value_count(), 0x1p53));
   return distinct_names(circuit)[gate] + "=" +
          format_value(type, value_at_rank(type, choose.below(values)));
+}
+
+TEST(TypedValues, DoWhatTheirTextsDo) {
+  const Circuit circuit = parse_circuit(
+      "input a : bits<8>\ninput w : bits<70>\ninput x : fixed<2>\noutput a\noutput w\noutput x");
+  std::vector<bool> wide(70);
+  wide[1] = wide[69] = true;
+  const NamedValues values{{"a", 200}, {"w", wide}, {"x", -1.25}};
+  const Texts texts{"a=200", "w=0x200000000000000002", "x=-1.25"};
+  EXPECT_EQ(interpret(fix_inputs(circuit, values), {}), parse_assignments(circuit.inputs(), texts));
+  EXPECT_EQ(print_circuit(patch_circuit(circuit, values)),
+            print_circuit(patch_circuit(circuit, texts)));
+  const Network network = compile(circuit, {.patchable = true});
+  EXPECT_TRUE(patch_network(network, values) == patch_network(network, texts));
+  EXPECT_EQ(fix_inputs(circuit, {}).inputs(), circuit.inputs());
+  for (const double bad : {0.1, 8.0, std::nan("")}) {
+    EXPECT_THAT(error_of([&] { (void)fix_inputs(circuit, {{"x", bad}}); }), HasSubstr("'x'"));
+  }
+  EXPECT_THAT(error_of([&] { (void)patch_network(network, {{"a", -1}}); }), HasSubstr("'a'"));
 }
 
 TEST(PatchNetwork, EqualsThePatchedCircuitInBothLayoutsAndAfterScrambling) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "relucc/circuit/circuit.hpp"
+#include "relucc/core/values.hpp"
 
 namespace relucc {
 
@@ -14,6 +15,10 @@ namespace relucc {
 
 /// Turns the input ports named in "name=value" texts into constants.
 [[nodiscard]] Circuit fix_inputs(const Circuit& circuit, std::span<const std::string> assignments);
+template <typename = void>
+[[nodiscard]] Circuit fix_inputs(const Circuit& circuit, const NamedValues& values) {
+  return fix_inputs(circuit, to_assignments(values));
+}
 
 /// The flattened circuit with a name for every wire, so that any can be patched. One that had none
 /// takes that of its output port, or else "w" and its gate's number.

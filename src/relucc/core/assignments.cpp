@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <unordered_map>
+
+#include "relucc/core/values.hpp"
 
 namespace relucc {
 
@@ -47,6 +50,23 @@ std::vector<std::vector<double>> parse_some_assignments(std::span<const Port> po
     }
   }
   return values;
+}
+
+std::vector<std::string> to_assignments(const NamedValues& values) {
+  std::vector<std::string> texts;
+  for (const auto& [name, value] : values) {
+    std::string& text = texts.emplace_back(name + '=');
+    if (const auto* bits = std::get_if<std::vector<bool>>(&value)) {
+      text += "0b";
+      std::transform(bits->rbegin(), bits->rend(), std::back_inserter(text),
+                     [](bool bit) { return bit ? '1' : '0'; });
+    } else if (const double* number = std::get_if<double>(&value)) {
+      text += std::isfinite(*number) ? to_decimal(*number) : std::to_string(*number);
+    } else {
+      text += std::to_string(std::get<std::int64_t>(value));
+    }
+  }
+  return texts;
 }
 
 }  // namespace relucc
