@@ -54,6 +54,7 @@ lint:
 	$(PYTHON_BIN)/ruff check
 	$(PYTHON_BIN)/ruff format --check
 	$(PYTHON_BIN)/mypy
+	$(PYTHON_BIN)/python tools/check_layout.py
 	tools/lint
 
 fuzz:
