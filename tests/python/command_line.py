@@ -1,7 +1,9 @@
 """Drives the built program, and finds the public circuits."""
 
 import os
+import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("RELUCC", str(ROOT / "build" / "relucc"))
+COMPILED = tempfile.TemporaryDirectory()
 
 
 def relucc(*arguments, status=0):
@@ -41,6 +44,15 @@ def compile_text(folder, text, *options):
 def compile_file(folder, source, *options):
     relucc("compile", source, "-o", folder / "net.safetensors", *options)
     return folder / "net.safetensors"
+
+
+def compile_corpus(folder, name, optimize="size"):
+    """Compiles a netlist once for all tests, as the large ones take seconds."""
+    kept = Path(COMPILED.name) / f"{name.replace('/', '_')}_{optimize}"
+    if not kept.exists():
+        steps = ["--steps", 3] if name.startswith("iscas89/") else []
+        relucc("compile", corpus_file(name), "-o", kept, "--optimize", optimize, *steps)
+    return shutil.copy(kept, folder / "net.safetensors")
 
 
 def run_batch(network, inputs, *options):

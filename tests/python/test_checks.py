@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import relucc
-from command_line import corpus_file
+from command_line import compile_corpus
 from relucc import InputError, bits
 
 NEEDLE = 0x0123_4567_89AB_CDEF
@@ -86,7 +86,7 @@ def test_a_lifted_circuit_is_the_same_function(tmp_path, adder_net, suffix):
 
 
 def test_carries_that_look_ahead_are_lifted(tmp_path):
-    net = relucc.compile(corpus_file("bristol/sha256.txt"), optimize="depth")
+    net = relucc.load(compile_corpus(tmp_path, "bristol/sha256.txt", "depth"))
     relucc.lift(net, tmp_path / "lifted.aig")
     assert relucc.verify(net, tmp_path / "lifted.aig", samples=256)
 

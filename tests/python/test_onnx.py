@@ -8,7 +8,15 @@ import onnx
 import onnxruntime
 import pytest
 
-from command_line import compile_file, compile_text, corpus_file, known_answers, relucc, run_batch
+from command_line import (
+    compile_corpus,
+    compile_file,
+    compile_text,
+    corpus_file,
+    known_answers,
+    relucc,
+    run_batch,
+)
 
 FIXED = """input a : fixed<3>
 input b : fixed<3>
@@ -66,7 +74,7 @@ def write_foreign_network(path, inputs, outputs, rows):
 @pytest.mark.parametrize("optimize", ["none", "size"])
 @pytest.mark.parametrize("name", ["bristol/aes_128.txt", "epfl/div.aig"])
 def test_the_sparse_form_gives_the_known_answers_and_is_small(tmp_path, name, optimize):
-    network = compile_file(tmp_path, corpus_file(name), "--optimize", optimize)
+    network = compile_corpus(tmp_path, name, optimize)
     model, evaluate = export(network)
     inputs, expected = known_answers(corpus_file(name))
     outputs = evaluate(inputs)

@@ -8,7 +8,7 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from command_line import ROOT, compile_file, compile_text, corpus_file, relucc
+from command_line import ROOT, compile_corpus, compile_file, compile_text, relucc
 
 ADDER = ROOT / "examples" / "adder4.circ"
 ODD_NAMES = [
@@ -152,7 +152,7 @@ def test_a_network_with_no_circuit_is_shown_alone(tmp_path, view):
 
 
 def test_aes_opens_as_an_overview_to_go_into(tmp_path, view):
-    page = view(compile_file(tmp_path, corpus_file("bristol/aes_128.txt")))
+    page = view(compile_corpus(tmp_path, "bristol/aes_128.txt"))
     assert page.locator("canvas").count() == 2
     # FIPS 197, appendix C.1.
     page.get_by_label("i0").fill("0x000102030405060708090a0b0c0d0e0f")
