@@ -1,4 +1,4 @@
-# The everyday commands, each a few calls to CMake's presets. docs/development.md describes them.
+# The everyday commands, each a few calls to CMake's presets. See docs/internals/development.md.
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PREFIX ?= /usr/local

@@ -49,7 +49,7 @@ Command turing_generator() {
        "A Turing machine's state after t steps (Corollary 3)",
        "Inputs: tape (B bits, from the head rightwards, blank elsewhere), t (0 to T), and a\n"
        "transducer's input. The first output is state, with the start as 0 and the halting states\n"
-       "last. docs/turing.md describes machine files.\n\n"
+       "last. docs/reference/turing.md describes machine files.\n\n"
        "  relucc generate turing 1RB1LB_1LA1RZ --steps 8 --cells 2 -o beaver.circ",
        {{"MACHINE", "A machine file, or the busy-beaver notation", Takes::one, true},
         {"--steps", "The most steps that the network can run", Takes::one, true, "T"},

@@ -13,9 +13,9 @@ TEST(GatesCommand, ListsWhatTheReferencePageHolds) {
   const Outcome list = run_relucc({"gates", "--list"});
   ASSERT_EQ(list.status, 0);
   EXPECT_THAT(list.out, HasSubstr("`slice x low count`"));
-  EXPECT_TRUE(read_file(project_root() / "docs/gates.md").find("\n\n" + list.out + "\n") !=
-              std::string::npos)
-      << "paste the output of `relucc gates --list` into docs/gates.md";
+  const std::string page = read_file(project_root() / "docs/reference/gates.md");
+  EXPECT_TRUE(page.find("\n\n" + list.out + "\n") != std::string::npos)
+      << "paste the output of `relucc gates --list` into docs/reference/gates.md";
   EXPECT_THAT(run_relucc({"gates", "--list", "--json"}).out,
               HasSubstr(R"({"gate":"not","arguments":"x","accepts":"bits<N>",)"));
 }

@@ -15,7 +15,7 @@ enum class Wire : std::uint32_t {};
 [[nodiscard]] inline std::size_t index(Wire wire) { return static_cast<std::size_t>(wire); }
 [[nodiscard]] inline Wire wire_at(std::size_t index) { return static_cast<Wire>(index); }
 
-/// Operands, then parameters, are listed as in circuit text. docs/gates.md defines each.
+/// Operands, then parameters, are listed as in circuit text. docs/reference/gates.md defines each.
 /// Network files hold these numbers, so a new kind goes last.
 enum class GateKind : std::uint8_t {
   input,

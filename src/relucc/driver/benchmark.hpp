@@ -12,7 +12,7 @@
 #include "relucc/circuit/circuit.hpp"
 #include "relucc/driver/compile.hpp"
 
-// Benchmarks for network verifiers, with verdicts that are known. docs/verifiers.md explains them.
+// Benchmarks for network verifiers, with verdicts that are known. See docs/reference/vnnlib.md.
 
 namespace relucc {
 

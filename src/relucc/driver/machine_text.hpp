@@ -6,7 +6,7 @@
 
 namespace relucc {
 
-/// Reads the busy-beaver notation ("1RB1LB_1LA1RZ") or the file form of docs/turing.md.
+/// Reads the busy-beaver notation ("1RB1LB_1LA1RZ") or the file form of docs/reference/turing.md.
 [[nodiscard]] TuringMachine parse_turing_machine(std::string_view text,
                                                  std::string_view file = "<text>");
 

@@ -7,7 +7,7 @@
 #include "relucc/network/network.hpp"
 #include "relucc/network/safetensors.hpp"
 
-/// What saving and loading must agree on. docs/network-file.md describes the format.
+/// What saving and loading must agree on. docs/reference/network-file.md describes the format.
 namespace relucc::file_layout {
 
 inline constexpr std::string_view format_name = "relucc.network";

@@ -90,8 +90,8 @@ struct LiftOptions {
 };
 
 /// The bytes of an AIGER file that computes what the weights do; empty if the budget runs out.
-/// docs/proof.md says how numbers become bits. Throws InputError, showing an input, if an output
-/// can leave its port's type.
+/// docs/reference/verify.md says how numbers become bits. Throws InputError, showing an input, if
+/// an output can leave its port's type.
 [[nodiscard]] std::optional<std::string> lift(const Network& network,
                                               const LiftOptions& options = {});
 
