@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from types import ModuleType
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._errors import ExactnessWarning
+from ._errors import ExactnessWarning, warn
 from ._ports import Array
 
 
@@ -25,7 +24,7 @@ def import_optional(module: str, package: str) -> ModuleType:
         ) from error
 
 
-def warn_unless_exact(format: str, exact_in: Collection[str], stacklevel: int = 1) -> None:
+def warn_unless_exact(format: str, exact_in: Collection[str]) -> None:
     if format not in exact_in:
         advice = (
             f"it is exact in {', '.join(exact_in)}, and compile(dtype=...) can aim at others"
@@ -33,7 +32,7 @@ def warn_unless_exact(format: str, exact_in: Collection[str], stacklevel: int = 
             else "it has no certificate"
         )
         message = f"the network may give wrong outputs in {format}: {advice}"
-        warnings.warn(message, ExactnessWarning, stacklevel=stacklevel + 1)
+        warn(message, ExactnessWarning)
 
 
 @dataclass(frozen=True)
@@ -84,11 +83,24 @@ class Matrix:
     weight: Array
     bias: Array
 
-    def dense(self) -> Array:
-        result = np.zeros(self.shape)
+    def places(self) -> Array:
+        """Where each weight lies in the flattened dense matrix."""
         rows = np.repeat(np.arange(self.shape[0]), np.diff(self.start))
-        np.add.at(result, (rows, self.column), self.weight)  # an edited file may repeat a source
-        return result
+        places: Array = rows * self.shape[1] + self.column
+        return places
+
+    def dense(self) -> Array:
+        result = np.zeros(self.shape[0] * self.shape[1])
+        np.add.at(result, self.places(), self.weight)  # an edited file may repeat a source
+        return result.reshape(self.shape)
+
+
+def warn_if_layered_anew(network: _core.Network) -> None:
+    if network.has_key() and network.stats()["layout"] != "mlp":
+        warn(
+            "the network was layered anew, so these neurons are not those of its key() and "
+            'activations(); with compile(layout="mlp") they are. The outputs are the same'
+        )
 
 
 def as_mlp(network: _core.Network, format: str) -> _core.Network:
@@ -96,14 +108,16 @@ def as_mlp(network: _core.Network, format: str) -> _core.Network:
     stats = network.stats()
     if stats["layout"] == "mlp":
         return network
-    return network.layered(dtype=format if format in stats["exact_in"] else None)
+    layered = network.layered(dtype=format if format in stats["exact_in"] else None)
+    warn_if_layered_anew(network)
+    return layered
 
 
 def to_scipy(network: _core.Network, skip_connections: bool) -> list[tuple[Any, Array]]:
     sparse = import_optional("scipy.sparse", "scipy")
     if not skip_connections:
         network = as_mlp(network, "float64")
-    warn_unless_exact("float64", network.stats()["exact_in"], stacklevel=3)
+    warn_unless_exact("float64", network.stats()["exact_in"])
     return [
         (sparse.csr_array((layer.weight, layer.column, layer.start), layer.shape), layer.bias)
         for layer in Layers.of(network).matrices(skip_connections)

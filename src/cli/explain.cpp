@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/explain/key.hpp"
 #include "relucc/explain/trace.hpp"
@@ -21,7 +22,12 @@ Status run_trace(const Arguments& arguments) {
   const std::vector<double> inputs =
       parse_sample(network, arguments.texts("VALUES"), InputHandling::checked);
   const Trace traced = trace(network, inputs, arguments.has("--all"));
-  print(arguments.has("--json") ? to_json(traced) : to_table(traced));
+  const bool as_json = arguments.has("--json");
+  if (arguments.has("--signed")) {
+    print(as_json ? to_signed_json(traced, network) : to_signed_table(traced, network));
+  } else {
+    print(as_json ? to_json(traced) : to_table(traced));
+  }
   return Status::done;
 }
 
@@ -33,18 +39,19 @@ bool asks_for_dot(const std::filesystem::path& path) {
 }
 
 Status run_view(const Arguments& arguments) {
-  const std::string output = output_beside_network(arguments, "--output");
+  const bool is_dot = asks_for_dot(arguments.text("--output"));
+  const std::string output = checked_output(arguments, is_dot ? FileKind::drawing : FileKind::page);
   const Network network = read_network(arguments);
   const std::string name = std::filesystem::path(arguments.text("NET")).stem().string();
-  write_file(output, asks_for_dot(output) ? to_dot(network)
-                                          : to_html(network, arguments.text("--title", name)));
+  write_file(output, is_dot ? to_dot(network) : to_html(network, arguments.text("--title", name)));
   return Status::done;
 }
 
 Status run_key(const Arguments& arguments) {
+  const std::string output = checked_output(arguments, FileKind::key);
   const std::string key = answer_key(read_network(arguments));
   if (arguments.has("--output")) {
-    write_file(output_beside_network(arguments, "--output"), key);
+    write_file(output, key);
   } else {
     print(key);
   }
@@ -61,6 +68,7 @@ Command trace_command() {
           {network_option(),
            {"VALUES", "NAME=VALUE for each input port", Takes::many},
            {"--all", "Show the wires that have no name too", Takes::nothing},
+           {"--signed", "Show signed ports as signed numbers: -1 and not 255", Takes::nothing},
            {"--json", "Print JSON in place of a table", Takes::nothing}},
           run_trace};
 }

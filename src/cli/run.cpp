@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <memory>
 #include <string>
 
 #include "cli/commands.hpp"
 #include "cli/graph_sample.hpp"
+#include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/runtime/batch/batch_reader.hpp"
 #include "relucc/runtime/batch/sample_text.hpp"
@@ -31,16 +31,6 @@ RunOptions requested_run(const Arguments& arguments) {
   return options;
 }
 
-std::string output_path(const Arguments& arguments) {
-  std::string path = output_beside_network(arguments, "--output");
-  if (std::error_code missing;
-      std::filesystem::is_regular_file(path, missing) &&
-      std::filesystem::equivalent(arguments.text("--input"), path, missing)) {
-    throw InputError({path}, "the outputs would overwrite their own inputs");
-  }
-  return path;
-}
-
 BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader& reader) {
   const std::string path = arguments.text("--output");
   const std::optional<BatchFormat> named = batch_format(path);
@@ -55,7 +45,7 @@ BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader
 }
 
 void print_one_sample(const Network& network, const std::vector<double>& sample,
-                      InputHandling handling, bool as_json) {
+                      InputHandling handling, const Arguments& arguments) {
   std::vector<double> values;
   try {
     // One pass over the weights is quicker than laying them out for a batch.
@@ -64,8 +54,8 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
     throw InputError(error.cause());
   }
   const auto outputs = std::span(values).last(network.output_columns());
-  const SampleFormatter formatter(network.outputs);
-  if (as_json) {
+  const SampleFormatter formatter(network.outputs, arguments.has("--signed"));
+  if (arguments.has("--json")) {
     std::string text;
     formatter.append_json(outputs, text);
     print(text + '\n');
@@ -76,7 +66,7 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
 
 Status run_network(const Arguments& arguments) {
   const RunOptions options = requested_run(arguments);
-  const std::string output = output_path(arguments);
+  const std::string output = checked_output(arguments, FileKind::samples);
   const Network network = read_network(arguments);
   std::unique_ptr<BatchReader> reader;
   const std::optional<std::vector<double>> graph =
@@ -87,12 +77,14 @@ Status run_network(const Arguments& arguments) {
     std::vector<double> sample =
         graph ? *graph : parse_sample(network, arguments.texts("VALUES"), options.inputs);
     if (!arguments.has("--output")) {
-      print_one_sample(network, sample, options.inputs, arguments.has("--json"));
+      print_one_sample(network, sample, options.inputs, arguments);
       return Status::done;
     }
     reader = batch_of_one(std::move(sample));
   }
-  const StreamOptions stream{.format = requested_batch_format(arguments, *reader), .run = options};
+  const StreamOptions stream{.format = requested_batch_format(arguments, *reader),
+                             .run = options,
+                             .with_signs = arguments.has("--signed")};
   if (arguments.has("--output")) {
     stream_to_file(network, *reader, output, stream);
   } else {
@@ -133,6 +125,9 @@ Command run_command() {
                .value_name = "OUT"},
               {.names = "--json",
                .help = "Give {\"port\": value, ...}, or for a batch a list of those",
+               .takes = Takes::nothing},
+              {.names = "--signed",
+               .help = "Give signed ports as signed numbers: -1 and not 255",
                .takes = Takes::nothing},
               {.names = "--threads",
                .help = "The most threads to evaluate on (default: one a core)",
