@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "relucc/core/error.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -20,9 +21,9 @@ class DepthFirstOrder {
 
   /// Appends the roots, and what they depend on, where not in the order yet. `edges(node)` gives a
   /// container or view, and `follow(node, edge)` the node that an element of it leads to, if any.
-  /// `refuse` gets the nodes of a cycle, each reading the next, and must throw.
-  template <typename Roots, typename Edges, typename Follow, typename Refuse>
-  void add(const Roots& roots, Edges edges, Follow follow, Refuse refuse) {
+  /// `refuse` gets the nodes of a cycle, each reading the next. If it returns, that edge is passed
+  /// over.
+  void add(const auto& roots, auto edges, auto follow, auto refuse) {
     std::vector<std::uint32_t> path;
     std::vector<std::pair<decltype(edges(0U)), std::size_t>> rests;
     const auto enter = [&](std::uint32_t node) {
@@ -47,6 +48,11 @@ class DepthFirstOrder {
         }
       }
     }
+  }
+
+  /// For a graph that can have no cycle.
+  void add(const auto& roots, auto edges, auto follow) {
+    add(roots, edges, follow, [](auto /*cycle*/) { throw InternalError("a graph has a cycle"); });
   }
 
   std::vector<std::uint32_t> order;

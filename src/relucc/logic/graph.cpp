@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "relucc/core/error.hpp"
@@ -32,6 +31,14 @@ std::pair<Graph::Gate, bool> normal_form(Operation operation, Literal a, Literal
   }
   const bool invert = a.negated();
   return {{{a ^ invert, b ^ invert, c ^ invert}, operation}, invert};
+}
+
+std::uint64_t hash_of(const Graph::Gate& gate) {
+  auto hash = static_cast<std::uint64_t>(gate.operation);
+  for (const Literal fanin : gate.fanins) {
+    hash = (hash + fanin.code()) * 0x9e3779b97f4a7c15U;
+  }
+  return hash >> 32U;
 }
 
 }  // namespace
@@ -105,41 +112,20 @@ Literal Graph::make_tree(Operation operation, std::vector<Literal> parts) {
 
 std::optional<Literal> Graph::find(Operation operation, Literal a, Literal b, Literal c) const {
   const auto [gate, invert] = normal_form(operation, a, b, c);
-  const Node node = slots_[slot_of(gate)];
-  return node == 0 ? std::nullopt : std::optional(Literal::of(node, invert));
+  const auto node = by_hash_.find(hash_of(gate), [&](Node other) { return gates_[other] == gate; });
+  return node ? std::optional(Literal::of(*node, invert)) : std::nullopt;
 }
 
 Literal Graph::intern(Operation operation, Literal a, Literal b, Literal c) {
+  if (const std::optional<Literal> known = find(operation, a, b, c)) {
+    return *known;
+  }
   const auto [gate, invert] = normal_form(operation, a, b, c);
-  if (!merges_) {
-    return Literal::of(append(gate), invert);
+  const Node node = append(gate);
+  if (merges_) {
+    by_hash_.insert(hash_of(gate), node);
   }
-  if (2 * size() >= slots_.size()) {
-    slots_.assign(std::bit_ceil(4 * size()), 0);
-    for (Node node = 1; node < size(); ++node) {
-      if (gates_[node].operation != Operation::leaf) {
-        slots_[slot_of(gates_[node])] = node;
-      }
-    }
-  }
-  Node& slot = slots_[slot_of(gate)];
-  if (slot == 0) {
-    slot = append(gate);
-  }
-  return Literal::of(slot, invert);
-}
-
-std::size_t Graph::slot_of(const Gate& gate) const {
-  auto hash = static_cast<std::uint64_t>(gate.operation);
-  for (const Literal fanin : gate.fanins) {
-    hash = (hash + fanin.code()) * 0x9e3779b97f4a7c15U;
-  }
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t slot = (hash >> 32U) & mask;
-  while (slots_[slot] != 0 && gates_[slots_[slot]] != gate) {
-    slot = (slot + 1) & mask;
-  }
-  return slot;
+  return Literal::of(node, invert);
 }
 
 Node Graph::append(const Gate& gate) {

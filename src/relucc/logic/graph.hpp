@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "relucc/core/index_table.hpp"
 #include "relucc/logic/literal.hpp"
 #include "relucc/logic/truth.hpp"
 
@@ -61,13 +62,12 @@ class Graph {
 
  private:
   Literal intern(Operation operation, Literal a, Literal b, Literal c = zero);
-  [[nodiscard]] std::size_t slot_of(const Gate& gate) const;
   Node append(const Gate& gate);
 
   bool merges_ = true;
   std::vector<Gate> gates_{Gate{}};
   std::vector<Node> leaves_;
-  std::vector<Node> slots_ = std::vector<Node>(64);  // open addressing; 0 is empty
+  IndexTable by_hash_;
 };
 
 /// A gate's value on many samples at once, given its fanins'.

@@ -17,6 +17,7 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/network/prune.hpp"
+#include "relucc/network/slots.hpp"
 
 namespace relucc {
 
@@ -140,12 +141,8 @@ class Assembler {
       sum.late = expand(terms, sum.early.layer + 1);
     }
     const std::size_t length = sum.early.form.terms().size();
-    if (free_sums_.empty()) {
-      free_sums_.push_back(static_cast<std::uint32_t>(sums_.size()));
-      sums_.emplace_back();
-    }
-    places_[step] = free_sums_.back();
-    free_sums_.pop_back();
+    places_[step] = sum_slots_.take();
+    sums_.resize(sum_slots_.count());
     sums_[places_[step]] = std::move(sum);
 
     const bool is_endless = length > longest_chain && feeds_sum_[step];
@@ -278,7 +275,7 @@ class Assembler {
     for (const std::uint32_t source : sources) {
       if (is_sum(source) && --readers_[source] == 0) {
         sums_[places_[source]] = {};
-        free_sums_.push_back(places_[source]);
+        sum_slots_.give_back(places_[source]);
       }
     }
   }
@@ -369,7 +366,7 @@ class Assembler {
   std::vector<bool> feeds_sum_;
   std::vector<std::uint32_t> places_;  // a step's value, or for a sum its place in sums_
   std::vector<Sum> sums_;
-  std::vector<std::uint32_t> free_sums_;
+  Slots sum_slots_;
   std::vector<Range> ranges_;          // of each value
   std::vector<std::uint32_t> layers_;  // of each value
   std::vector<std::uint32_t> neuron_steps_;

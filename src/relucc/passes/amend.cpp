@@ -1,7 +1,9 @@
 #include "relucc/passes/amend.hpp"
 
 #include <optional>
+#include <ranges>
 
+#include "relucc/core/depth_first.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -51,38 +53,27 @@ std::optional<Extras> add_steps(EditableNetwork& network, std::uint32_t first_ne
 
 /// Keeps the order of the steps, but brings forward those that an earlier one now reads.
 bool sort_steps(EditableNetwork& network, const Extras& extras) {
-  enum class State : std::uint8_t { waiting, open, placed };
   StepRewriter rewriter(network);
   const Steps& steps = rewriter.old_steps();
-  std::vector<State> states(network.inputs(), State::placed);
-  states.resize(steps.size(), State::waiting);
-  std::vector<std::uint32_t> pending;
-  for (auto step = static_cast<std::uint32_t>(steps.size()); step-- > 0;) {
-    pending.push_back(step);
+  const auto form_of = [&](std::uint32_t step) {
+    const std::optional<Affine>& extra = extras[step];
+    return extra && !extra->is_constant() ? steps.form.form(step) + *extra : steps.form.form(step);
+  };
+  const auto last_first = [&](std::uint32_t step) {
+    const Affine form = form_of(step);
+    return std::vector(form.terms().rbegin(), form.terms().rend());
+  };
+  bool has_cycle = false;
+  DepthFirstOrder sorted(steps.size(), "amending the record");
+  sorted.add(
+      std::views::iota(0U, static_cast<std::uint32_t>(steps.size())), last_first,
+      [](std::uint32_t /*reader*/, const Term& term) { return term.source; },
+      [&](auto /*cycle*/) { has_cycle = true; });
+  if (has_cycle) {
+    return false;
   }
-  while (!pending.empty()) {
-    const std::uint32_t step = pending.back();
-    if (states[step] == State::placed) {
-      pending.pop_back();
-      continue;
-    }
-    Affine form = steps.form.form(step);
-    if (const std::optional<Affine>& extra = extras[step]; extra && !extra->is_constant()) {
-      form += *extra;
-    }
-    states[step] = State::open;
-    for (const Term& term : form.terms()) {
-      if (states[term.source] == State::open) {
-        return false;
-      }
-      if (states[term.source] == State::waiting) {
-        pending.push_back(term.source);
-      }
-    }
-    if (pending.back() == step) {
-      rewriter.copy(step, form);
-      states[step] = State::placed;
-    }
+  for (const std::uint32_t step : std::span(sorted.order).subspan(network.inputs())) {
+    rewriter.copy(step, form_of(step));
   }
   rewriter.finish();
   return true;

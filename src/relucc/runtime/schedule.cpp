@@ -5,7 +5,6 @@
 #include <span>
 
 #include "relucc/core/depth_first.hpp"
-#include "relucc/core/error.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -23,8 +22,7 @@ RowOrder depth_first_order(const Weights& weights) {
       [&](std::uint32_t row) { return std::views::reverse(weights.rows.sources(row)); },
       [&](std::uint32_t /*row*/, std::uint32_t source) {
         return source < inputs ? std::nullopt : std::optional(source - inputs);
-      },
-      [](auto /*cycle*/) { throw InternalError("a network's rows form a cycle"); });
+      });
   return std::move(sorted.order);
 }
 

@@ -1,8 +1,11 @@
 #include "relucc/mapping/cover/cover.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
+
+#include "relucc/core/depth_first.hpp"
 
 namespace relucc::mapping {
 
@@ -42,31 +45,16 @@ Literal Cover::original(Literal literal) const {
 }
 
 std::vector<Node> Cover::order() const {
-  std::vector<Node> result;
-  std::vector<bool> seen(size());
-  std::vector<std::pair<Node, std::size_t>> path;
-  const auto enter = [&](Node node) {
-    if (!seen[node] && cells_[node].shape != Shape::leaf) {
-      seen[node] = true;
-      path.emplace_back(node, 0);
-    }
-  };
   // Starting from each node in turn keeps close to the circuit's own order.
-  for (Node start = 0; start < size(); ++start) {
-    if (readers(start) > 0) {
-      enter(start);
-    }
-    while (!path.empty()) {
-      auto& [node, next] = path.back();
-      if (next < cells_[node].pins.size()) {
-        enter(cells_[node].pins[next++].literal.signal());
-      } else {
-        result.push_back(node);
-        path.pop_back();
-      }
-    }
-  }
-  return result;
+  std::vector<Node> used(size());
+  std::iota(used.begin(), used.end(), 0);
+  std::erase_if(used, [&](Node node) { return readers(node) == 0; });
+  DepthFirstOrder sorted(size(), "ordering cells");
+  sorted.add(
+      used, [&](Node node) { return std::span(cells_[node].pins); },
+      [](Node /*reader*/, const Pin& pin) { return pin.literal.signal(); });
+  std::erase_if(sorted.order, [&](Node node) { return cells_[node].shape == Shape::leaf; });
+  return std::move(sorted.order);
 }
 
 double Cover::total_cost() const {

@@ -7,6 +7,7 @@
 
 #include "relucc/logic/truth.hpp"
 #include "relucc/mapping/logic.hpp"
+#include "relucc/network/slots.hpp"
 
 namespace relucc::mapping {
 
@@ -113,32 +114,23 @@ void for_each_cut(const Graph& graph, Node node, unsigned most, CutsOf cuts_of, 
 template <typename Value>
 class Frontier {
  public:
-  explicit Frontier(std::vector<std::uint32_t> readers)
-      : readers_(std::move(readers)), places_(readers_.size()) {}
+  explicit Frontier(std::vector<std::uint32_t> readers) : slots_(std::move(readers)) {}
 
   /// The value may be that of a node now closed, so that its buffers serve again.
   Value& open(Node node) {
-    if (free_.empty()) {
-      free_.push_back(static_cast<std::uint32_t>(values_.size()));
-      values_.emplace_back();
-    }
-    places_[node] = free_.back();
-    free_.pop_back();
-    return values_[places_[node]];
+    const std::uint32_t slot = slots_.write(node);
+    values_.resize(slots_.count());
+    return values_[slot];
   }
-  [[nodiscard]] const Value& operator[](Node node) const { return values_[places_[node]]; }
+  [[nodiscard]] const Value& operator[](Node node) const { return values_[slots_.of(node)]; }
   void finish_reading(std::span<const Literal> fanins) {
     for (const Literal fanin : fanins) {
-      if (--readers_[fanin.signal()] == 0) {
-        free_.push_back(places_[fanin.signal()]);
-      }
+      slots_.read(fanin.signal());
     }
   }
 
  private:
-  std::vector<std::uint32_t> readers_;
-  std::vector<std::uint32_t> places_;
-  std::vector<std::uint32_t> free_;
+  Slots slots_;
   std::vector<Value> values_;
 };
 
