@@ -5,7 +5,7 @@
 #include "relucc/circuit/copy.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/mapping/emit/writer.hpp"
-#include "relucc/mapping/optimize.hpp"
+#include "relucc/mapping/stages.hpp"
 #include "relucc/mapping/translate.hpp"
 #include "relucc/network/assemble.hpp"
 

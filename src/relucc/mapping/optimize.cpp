@@ -1,16 +1,7 @@
-#include "relucc/mapping/optimize.hpp"
-
 #include <span>
 #include <utility>
 
-#include "relucc/mapping/cover/select.hpp"
-#include "relucc/mapping/cover/widen.hpp"
-#include "relucc/mapping/restructure/adders.hpp"
-#include "relucc/mapping/restructure/balance.hpp"
-#include "relucc/mapping/restructure/equalities.hpp"
-#include "relucc/mapping/restructure/sweep.hpp"
-#include "relucc/mapping/restructure/unmap.hpp"
-#include "relucc/mapping/resubstitute/resubstitute.hpp"
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

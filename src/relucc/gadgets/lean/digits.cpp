@@ -1,8 +1,6 @@
-#include "relucc/gadgets/lean/digits.hpp"
-
 #include <algorithm>
 
-#include "relucc/gadgets/lean/threshold.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
 #include "relucc/gadgets/lengths.hpp"
 
 namespace relucc::gadgets {

@@ -1,10 +1,8 @@
-#include "relucc/gadgets/lean/lean.hpp"
 
 #include "relucc/gadgets/dictionaries.hpp"
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/numbers/rounding.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/tables/table.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/tables.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

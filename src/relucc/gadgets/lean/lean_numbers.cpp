@@ -1,14 +1,7 @@
 #include <limits>
 
 #include "relucc/circuit/properties.hpp"
-#include "relucc/gadgets/lean/digits.hpp"
-#include "relucc/gadgets/lean/lean.hpp"
-#include "relucc/gadgets/lean/numbers/curves.hpp"
-#include "relucc/gadgets/lean/numbers/order.hpp"
-#include "relucc/gadgets/lean/numbers/products.hpp"
-#include "relucc/gadgets/lean/numbers/rounding.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/threshold.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
 
 namespace relucc::gadgets {
 namespace {

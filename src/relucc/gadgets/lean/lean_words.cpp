@@ -2,13 +2,8 @@
 
 #include "relucc/circuit/moved_bits.hpp"
 #include "relucc/circuit/properties.hpp"
-#include "relucc/gadgets/lean/lean.hpp"
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/threshold.hpp"
-#include "relucc/gadgets/lean/words/carries.hpp"
-#include "relucc/gadgets/lean/words/division.hpp"
-#include "relucc/gadgets/lean/words/sums.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

@@ -1,8 +1,7 @@
-#include "relucc/gadgets/lean/logic.hpp"
-
 #include <algorithm>
 
 #include "relucc/circuit/properties.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

@@ -1,7 +1,6 @@
-#include "relucc/gadgets/lean/selection.hpp"
-
 #include <algorithm>
 
+#include "relucc/gadgets/lean/numbers.hpp"
 #include "relucc/gadgets/lengths.hpp"
 
 namespace relucc::gadgets {

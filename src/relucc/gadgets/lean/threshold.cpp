@@ -1,11 +1,9 @@
-#include "relucc/gadgets/lean/threshold.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <optional>
 
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

@@ -1,10 +1,6 @@
-#include "relucc/gadgets/paper/coding.hpp"
-
 #include <algorithm>
 
-#include "relucc/gadgets/paper/indicators.hpp"
-#include "relucc/gadgets/paper/layers.hpp"
-#include "relucc/gadgets/paper/rounding.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

@@ -3,15 +3,7 @@
 #include "relucc/gadgets/paper/construction.hpp"
 
 #include "relucc/circuit/properties.hpp"
-#include "relucc/gadgets/paper/coding.hpp"
-#include "relucc/gadgets/paper/indicators.hpp"
-#include "relucc/gadgets/paper/layers.hpp"
-#include "relucc/gadgets/paper/logic.hpp"
-#include "relucc/gadgets/paper/modular.hpp"
-#include "relucc/gadgets/paper/rounding.hpp"
-#include "relucc/gadgets/paper/table.hpp"
-#include "relucc/gadgets/paper/tropical.hpp"
-#include "relucc/gadgets/paper/words.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

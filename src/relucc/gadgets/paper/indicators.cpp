@@ -1,9 +1,7 @@
-#include "relucc/gadgets/paper/indicators.hpp"
-
 #include <algorithm>
 
 #include "relucc/circuit/properties.hpp"
-#include "relucc/gadgets/paper/layers.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

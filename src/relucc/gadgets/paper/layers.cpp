@@ -1,6 +1,6 @@
-#include "relucc/gadgets/paper/layers.hpp"
-
 #include <algorithm>
+
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 

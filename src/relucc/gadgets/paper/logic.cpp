@@ -1,6 +1,6 @@
-#include "relucc/gadgets/paper/logic.hpp"
 
-#include "relucc/gadgets/paper/layers.hpp"
+
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

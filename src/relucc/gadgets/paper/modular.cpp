@@ -1,8 +1,6 @@
-#include "relucc/gadgets/paper/modular.hpp"
 
-#include "relucc/gadgets/paper/coding.hpp"
-#include "relucc/gadgets/paper/layers.hpp"
-#include "relucc/gadgets/paper/words.hpp"
+
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

@@ -1,9 +1,5 @@
-#include "relucc/gadgets/paper/rounding.hpp"
-
 #include "relucc/core/progress.hpp"
-#include "relucc/gadgets/paper/indicators.hpp"
-#include "relucc/gadgets/paper/layers.hpp"
-#include "relucc/gadgets/paper/tropical.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

@@ -10,7 +10,7 @@
 #include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/gadgets/paper/construction.hpp"
-#include "relucc/gadgets/paper/tropical.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 // Recursion here follows the nesting of subcircuits, which limits::nesting bounds.
 

@@ -1,7 +1,5 @@
-#include "relucc/gadgets/paper/table.hpp"
-
 #include "relucc/core/progress.hpp"
-#include "relucc/gadgets/paper/indicators.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

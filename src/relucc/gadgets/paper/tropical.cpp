@@ -1,9 +1,7 @@
-#include "relucc/gadgets/paper/tropical.hpp"
-
 #include <algorithm>
 #include <bit>
 
-#include "relucc/gadgets/paper/layers.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

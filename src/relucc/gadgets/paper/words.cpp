@@ -1,12 +1,9 @@
-#include "relucc/gadgets/paper/words.hpp"
-
 #include <array>
 #include <functional>
 #include <utility>
 
 #include "relucc/core/progress.hpp"
-#include "relucc/gadgets/paper/layers.hpp"
-#include "relucc/gadgets/paper/logic.hpp"
+#include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
 namespace {

@@ -1,5 +1,3 @@
-#include "relucc/mapping/cover/select.hpp"
-
 #include <algorithm>
 #include <tuple>
 
@@ -7,6 +5,7 @@
 #include "relucc/mapping/cover/cubes.hpp"
 #include "relucc/mapping/cover/cut.hpp"
 #include "relucc/mapping/cover/wide.hpp"
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

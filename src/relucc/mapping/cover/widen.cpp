@@ -1,7 +1,7 @@
-#include "relucc/mapping/cover/widen.hpp"
-
 #include <algorithm>
 #include <optional>
+
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

@@ -1,9 +1,8 @@
-#include "relucc/mapping/restructure/adders.hpp"
-
 #include <algorithm>
 
 #include "relucc/core/progress.hpp"
 #include "relucc/mapping/cover/cut.hpp"
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

@@ -1,9 +1,9 @@
-#include "relucc/mapping/restructure/balance.hpp"
-
 #include <algorithm>
 #include <functional>
 #include <queue>
 #include <utility>
+
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

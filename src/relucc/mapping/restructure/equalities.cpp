@@ -1,7 +1,7 @@
-#include "relucc/mapping/restructure/equalities.hpp"
-
 #include <algorithm>
 #include <bit>
+
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

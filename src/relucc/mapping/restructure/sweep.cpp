@@ -1,5 +1,3 @@
-#include "relucc/mapping/restructure/sweep.hpp"
-
 #include <algorithm>
 #include <array>
 #include <random>
@@ -7,6 +5,7 @@
 
 #include "relucc/core/progress.hpp"
 #include "relucc/logic/solver.hpp"
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

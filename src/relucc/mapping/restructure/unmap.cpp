@@ -1,7 +1,6 @@
-#include "relucc/mapping/restructure/unmap.hpp"
-
 #include <algorithm>
 
+#include "relucc/mapping/stages.hpp"
 #include "relucc/mapping/tables/decompose.hpp"
 
 namespace relucc::mapping {

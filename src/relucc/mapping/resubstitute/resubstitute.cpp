@@ -1,11 +1,10 @@
-#include "relucc/mapping/resubstitute/resubstitute.hpp"
-
 #include <algorithm>
 
 #include "relucc/core/progress.hpp"
 #include "relucc/mapping/resubstitute/search.hpp"
 #include "relucc/mapping/resubstitute/span.hpp"
 #include "relucc/mapping/resubstitute/window.hpp"
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

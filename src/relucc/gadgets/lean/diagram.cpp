@@ -1,12 +1,11 @@
 // The diagram is built from the leaves up. Each level takes out the address bit that needs the
 // fewest new nodes, and halves the table. A complement is free, so edges may carry one.
 
-#include "relucc/gadgets/lean/tables/diagram.hpp"
-
 #include <numeric>
 #include <unordered_map>
 
-#include "relucc/gadgets/lean/logic.hpp"
+#include "relucc/gadgets/lean/tables.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

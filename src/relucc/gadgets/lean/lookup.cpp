@@ -1,9 +1,8 @@
-#include "relucc/gadgets/lean/tables/lookup.hpp"
-
 #include <algorithm>
 #include <optional>
 
-#include "relucc/gadgets/lean/logic.hpp"
+#include "relucc/gadgets/lean/tables.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

@@ -1,12 +1,8 @@
-#include "relucc/gadgets/lean/words/division.hpp"
-
 #include <algorithm>
 
 #include "relucc/core/limits.hpp"
-#include "relucc/gadgets/lean/digits.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/threshold.hpp"
-#include "relucc/gadgets/lean/words/carries.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

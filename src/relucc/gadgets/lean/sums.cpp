@@ -1,12 +1,8 @@
-#include "relucc/gadgets/lean/words/sums.hpp"
-
 #include <algorithm>
 
 #include "relucc/core/limits.hpp"
-#include "relucc/gadgets/lean/digits.hpp"
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/words/carries.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 #include "relucc/gadgets/lengths.hpp"
 
 namespace relucc::gadgets {

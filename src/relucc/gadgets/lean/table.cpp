@@ -1,13 +1,10 @@
-#include "relucc/gadgets/lean/tables/table.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <optional>
 
-#include "relucc/gadgets/lean/digits.hpp"
-#include "relucc/gadgets/lean/tables/diagram.hpp"
-#include "relucc/gadgets/lean/tables/lookup.hpp"
-#include "relucc/gadgets/lean/words/carries.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/tables.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

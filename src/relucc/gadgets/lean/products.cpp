@@ -1,13 +1,7 @@
-#include "relucc/gadgets/lean/numbers/products.hpp"
-
 #include <algorithm>
 
-#include "relucc/gadgets/lean/digits.hpp"
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/numbers/rounding.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/words/division.hpp"
-#include "relucc/gadgets/lean/words/sums.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {

@@ -1,12 +1,9 @@
-#include "relucc/gadgets/lean/numbers/curves.hpp"
-
 #include <algorithm>
 #include <numbers>
 
 #include "relucc/core/exponential.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
-#include "relucc/gadgets/lean/tables/table.hpp"
-#include "relucc/gadgets/lean/threshold.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/tables.hpp"
 
 namespace relucc::gadgets {
 namespace {

@@ -1,10 +1,7 @@
-#include "relucc/gadgets/lean/numbers/order.hpp"
-
 #include <algorithm>
 
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/numbers/rounding.hpp"
-#include "relucc/gadgets/lean/selection.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 #include "relucc/gadgets/lengths.hpp"
 
 namespace relucc::gadgets {

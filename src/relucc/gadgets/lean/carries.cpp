@@ -1,9 +1,7 @@
-#include "relucc/gadgets/lean/words/carries.hpp"
-
 #include <algorithm>
 
-#include "relucc/gadgets/lean/logic.hpp"
-#include "relucc/gadgets/lean/threshold.hpp"
+#include "relucc/gadgets/lean/numbers.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 
 namespace relucc::gadgets {
 namespace {
