@@ -6,7 +6,7 @@
 #include "mapping/mapped.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/mapping/tables/function.hpp"
-#include "relucc/mapping/tables/ridge.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 #include "relucc/verify/verify.hpp"
 
 namespace relucc::testing {

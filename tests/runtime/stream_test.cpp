@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <algorithm>
-
 #include "relucc/io/files.hpp"
 #include "relucc/io/npy.hpp"
 #include "runtime/random_network.hpp"

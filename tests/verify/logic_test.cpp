@@ -1,9 +1,7 @@
 // The prover's Boolean forms of numbers and gates, against plain arithmetic and the interpreter.
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <bit>
 #include <cmath>
 #include <random>
 #include <set>

@@ -10,7 +10,6 @@
 #include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/gates.hpp"
 #include "relucc/mapping/rewriting.hpp"
-#include "relucc/mapping/tables/collapse.hpp"
 #include "relucc/mapping/tables/tables.hpp"
 #include "relucc/network/assemble.hpp"
 

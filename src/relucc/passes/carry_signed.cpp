@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "relucc/passes/amend.hpp"
 #include "relucc/passes/carry.hpp"
 

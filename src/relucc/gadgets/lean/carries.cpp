@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "relucc/gadgets/lean/numbers.hpp"
 #include "relucc/gadgets/lean/words.hpp"
 

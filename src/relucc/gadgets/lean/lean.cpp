@@ -1,4 +1,3 @@
-
 #include "relucc/gadgets/dictionaries.hpp"
 #include "relucc/gadgets/lean/numbers.hpp"
 #include "relucc/gadgets/lean/tables.hpp"

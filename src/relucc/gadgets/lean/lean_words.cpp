@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "relucc/circuit/moved_bits.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/gadgets/lean/numbers.hpp"

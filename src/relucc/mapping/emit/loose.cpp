@@ -1,8 +1,8 @@
-#include "relucc/mapping/emit/loose.hpp"
-
 #include <algorithm>
 #include <span>
 #include <utility>
+
+#include "relucc/mapping/emit/writer.hpp"
 
 namespace relucc::mapping {
 

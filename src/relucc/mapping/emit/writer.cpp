@@ -1,11 +1,9 @@
-#include "relucc/mapping/emit/writer.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
 
-#include "relucc/mapping/emit/loose.hpp"
+#include "relucc/mapping/emit/writer.hpp"
 
 namespace relucc::mapping {
 namespace {

@@ -7,9 +7,14 @@
 
 #include "relucc/mapping/cover/cover.hpp"
 #include "relucc/mapping/cover/cubes.hpp"
+#include "relucc/mapping/settings.hpp"
 #include "relucc/network/draft.hpp"
 
 namespace relucc::mapping {
+
+/// The value that each node is to give. A threshold whose readers all take the same loose value
+/// gives that, unless it would stretch the form of one of them past the number format.
+[[nodiscard]] std::vector<Use> choose_values(const Cover& cover, const Settings& settings);
 
 /// Writes a cover's cells into a draft as they are asked for. Each becomes one step that reads only
 /// its pins' steps and its own neurons, and that is claimed to be a bit unless it is loose.

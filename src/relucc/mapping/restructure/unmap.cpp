@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "relucc/mapping/stages.hpp"
-#include "relucc/mapping/tables/decompose.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 
 namespace relucc::mapping {
 namespace {

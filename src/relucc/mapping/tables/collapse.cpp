@@ -1,10 +1,9 @@
-#include "relucc/mapping/tables/collapse.hpp"
-
 #include <algorithm>
 
 #include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 #include "relucc/mapping/translate.hpp"
 
 namespace relucc::mapping {

@@ -1,7 +1,7 @@
-#include "relucc/mapping/tables/decompose.hpp"
-
 #include <limits>
 #include <utility>
+
+#include "relucc/mapping/tables/tables.hpp"
 
 namespace relucc::mapping {
 

@@ -1,11 +1,10 @@
-#include "relucc/mapping/tables/ridge.hpp"
-
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <utility>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 
 namespace relucc::mapping {
 namespace {

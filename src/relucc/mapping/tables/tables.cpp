@@ -1,13 +1,9 @@
-#include "relucc/mapping/tables/tables.hpp"
-
 #include <algorithm>
-#include <bit>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/gates.hpp"
-#include "relucc/mapping/tables/decompose.hpp"
-#include "relucc/mapping/tables/ridge.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 #include "relucc/network/assemble.hpp"
 
 namespace relucc::mapping {
