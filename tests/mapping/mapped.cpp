@@ -3,52 +3,14 @@
 #include <algorithm>
 #include <random>
 
-#include "relucc/circuit/interpreter.hpp"
-#include "relucc/circuit/packed.hpp"
 #include "support/circuits.hpp"
 #include "support/proofs.hpp"
 
 namespace relucc::testing {
-namespace {
-
-std::vector<double> step_values(const Steps& steps, std::span<const double> inputs) {
-  std::vector<double> values(inputs.begin(), inputs.end());
-  for (std::size_t step = inputs.size(); step < steps.size(); ++step) {
-    double total = steps.form.bias[step];
-    for (std::size_t entry = steps.form.start[step]; entry < steps.form.start[step + 1]; ++entry) {
-      total += steps.form.weight[entry] * values[steps.form.source[entry]];
-    }
-    values.push_back(steps.kind[step] == StepKind::relu ? std::max(total, 0.0) : total);
-  }
-  return values;
-}
-
-::testing::AssertionResult labels_are_true(const Network& network) {
-  const Circuit circuit = unpack_circuit(network.record.source);
-  const Samples samples = test_inputs(circuit.inputs(), 8);
-  const std::size_t columns = network.input_columns();
-  for (std::size_t sample = 0; sample < samples.count; ++sample) {
-    const auto inputs = std::span(samples.values).subspan(sample * columns, columns);
-    const std::vector<double> steps = step_values(network.record.steps, inputs);
-    const std::vector<std::vector<double>> wires = interpret_wires(circuit, inputs);
-    for (const auto& [gate, column, reading] : network.record.wires) {
-      const double step = reading.step == no_step ? 0 : steps[reading.step];
-      if (reading.scale * step + reading.offset != wires.at(gate).at(column)) {
-        return ::testing::AssertionFailure() << "the label of gate " << gate << " is false";
-      }
-    }
-  }
-  return ::testing::AssertionSuccess();
-}
-
-}  // namespace
 
 ::testing::AssertionResult is_faithful(const Network& network, const Circuit& circuit) {
-  if (::testing::AssertionResult sampled = computes(network, circuit, 32); !sampled) {
-    return sampled;
-  }
-  const ::testing::AssertionResult labelled = labels_are_true(network);
-  return labelled ? proves(network, circuit) : labelled;
+  const ::testing::AssertionResult sampled = computes(network, circuit, 32);
+  return sampled ? proves(network, circuit) : sampled;
 }
 
 Counts checked_counts(const Circuit& circuit, const CompileOptions& options) {

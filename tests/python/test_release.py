@@ -12,6 +12,7 @@ import pytest
 from command_line import ROOT, relucc
 
 RELEASE = ROOT / "tests" / "release"
+COMMON_HEADER = "relucc/core/type.hpp"
 DECLARATION = re.compile(r"(\w+) (\S+) \((.*?)\)(?: -> (.*?))?(?: on (.*))?")
 
 
@@ -72,18 +73,30 @@ HEADERS = {
 HEADERS["relucc/relucc.hpp"] = [line for lines in HEADERS.values() for line in lines]
 
 
+def run_compiler(*arguments, text=""):
+    compiler = [os.environ.get("CXX", "c++"), "-std=c++20", "-w", "-I", ROOT / "include"]
+    done = subprocess.run([*compiler, *arguments], input=text, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def precompiled(tmp_path_factory):
+    """Most headers reach this one, and most of their time would go on parsing it."""
+    path = tmp_path_factory.mktemp("headers") / "common.hpp"
+    path.write_text(f"#include <{COMMON_HEADER}>\n")
+    run_compiler("-x", "c++-header", path, "-o", f"{path}.gch")
+    return path
+
+
 @pytest.mark.parametrize("header", HEADERS)
-def test_a_header_alone_declares_what_it_did(header):
+def test_a_header_alone_declares_what_it_did(header, precompiled):
     checks = [f"static_assert({each});" for line in HEADERS[header] for each in conditions(line)]
     includes = [f"#include <{name}>" for name in (header, "cstddef", "type_traits", "utility")]
-    compiler = [os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-w"]
-    done = subprocess.run(
-        [*compiler, "-I", ROOT / "include", "-x", "c++", "-"],
-        input="\n".join([*includes, "namespace relucc {", *checks, "}"]),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
+    text = "\n".join([*includes, "namespace relucc {", *checks, "}"])
+    reached = run_compiler("-MM", "-MG", "-nostdinc", "-x", "c++", ROOT / "include" / header)
+    shortcut = ["-include", precompiled] if COMMON_HEADER in reached else []
+    run_compiler("-fsyntax-only", *shortcut, "-x", "c++", "-", text=text)
 
 
 def parameters_of(function):
