@@ -7,10 +7,10 @@
 #include "cli/source.hpp"
 #include "relucc/algorithms/graph_input.hpp"
 #include "relucc/algorithms/graphs.hpp"
-#include "relucc/core/gzip.hpp"
-#include "relucc/core/text_bytes.hpp"
 #include "relucc/io/files.hpp"
+#include "relucc/io/gzip.hpp"
 #include "relucc/io/input_file.hpp"
+#include "relucc/io/text_bytes.hpp"
 
 namespace relucc::cli {
 namespace {

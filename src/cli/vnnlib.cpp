@@ -5,10 +5,10 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
-#include "relucc/core/gzip.hpp"
 #include "relucc/core/text.hpp"
-#include "relucc/export/vnnlib.hpp"
 #include "relucc/export/benchmark.hpp"
+#include "relucc/export/vnnlib/vnnlib.hpp"
+#include "relucc/io/gzip.hpp"
 #include "relucc/readers/read.hpp"
 
 namespace relucc::cli {

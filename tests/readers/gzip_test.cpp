@@ -1,11 +1,11 @@
 // The archives come from the gzip program, which shares no code with our reader.
 
-#include "relucc/core/gzip.hpp"
+#include "relucc/io/gzip.hpp"
 
 #include <gmock/gmock.h>
 
 #include "readers/helpers.hpp"
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/readers/verilog/process.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"

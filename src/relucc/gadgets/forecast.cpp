@@ -8,7 +8,7 @@
 
 #include "relucc/gadgets/forecast.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,9 +19,10 @@
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flat_size.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
-#include "relucc/gadgets/carries.hpp"
 #include "relucc/gadgets/dictionaries.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 #include "relucc/gadgets/paper/construction.hpp"
 
 namespace relucc::gadgets {
@@ -404,7 +405,7 @@ Survey survey(const Circuit& circuit, const LowerOptions& options,
   for (std::size_t place = 0; place < circuit.size(); ++place) {
     const Gate gate = circuit.gate(wire_at(place));
     whole.has_logic = whole.has_logic || (gate.type.is_bits() && gate.kind != GateKind::input);
-    if (names_subcircuit(gate.kind)) {
+    if (has(gate.kind, property::names_subcircuit)) {
       const Survey inner = survey(*circuit.callee(wire_at(place)).circuit, options, known);
       whole.rough_size += copies_of(circuit, wire_at(place)) * inner.rough_size;
       whole.has_logic = whole.has_logic || inner.has_logic;
@@ -443,7 +444,7 @@ class Walker {
       needed[index(wire)] = true;
     }
     for (std::size_t gate = circuit.size(); gate-- > 0;) {
-      const Circuit* body = names_subcircuit(circuit.kind(wire_at(gate)))
+      const Circuit* body = has(circuit.kind(wire_at(gate)), property::names_subcircuit)
                                 ? circuit.callee(wire_at(gate)).circuit.get()
                                 : nullptr;
       // Some of a call's several outputs may go unread.
@@ -544,7 +545,7 @@ class Walker {
                  std::vector<Runs> operands, std::uint32_t own) {
     const Gate gate = circuit.gate(wire);
     const Circuit* body =
-        names_subcircuit(gate.kind) ? circuit.callee(wire).circuit.get() : nullptr;
+        has(gate.kind, property::names_subcircuit) ? circuit.callee(wire).circuit.get() : nullptr;
     const double size = body == nullptr ? rough_size(gate, types, options_) : 0;
     if (size > largest_trial) {
       return Formula(gate, operands, options_, own).outcome();

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "relucc/core/text_bytes.hpp"
+#include "relucc/io/text_bytes.hpp"
 
 namespace relucc {
 namespace {

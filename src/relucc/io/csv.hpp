@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/table_numbers.hpp"
 #include "relucc/io/input_file.hpp"
+#include "relucc/io/table_numbers.hpp"
 
 namespace relucc {
 

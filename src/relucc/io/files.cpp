@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/leftovers.hpp"
 #include "relucc/core/limits.hpp"
+#include "relucc/io/leftovers.hpp"
 
 namespace relucc {
 namespace {

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/gzip.hpp"
 #include "relucc/core/text.hpp"
-#include "relucc/core/text_bytes.hpp"
+#include "relucc/io/gzip.hpp"
+#include "relucc/io/text_bytes.hpp"
 
 namespace relucc {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/text_bytes.hpp"
+#include "relucc/io/text_bytes.hpp"
 
 namespace relucc {
 

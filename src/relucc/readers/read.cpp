@@ -7,8 +7,8 @@
 #include <array>
 
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/gzip.hpp"
 #include "relucc/io/files.hpp"
+#include "relucc/io/gzip.hpp"
 #include "relucc/io/lines.hpp"
 #include "relucc/readers/dimacs/dimacs.hpp"
 #include "relucc/readers/formats.hpp"

@@ -11,10 +11,10 @@
 
 #include "relucc/algorithms/graphs/graph.hpp"
 #include "relucc/core/range.hpp"
-#include "relucc/core/table_numbers.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/io/csv.hpp"
 #include "relucc/io/lines.hpp"
+#include "relucc/io/table_numbers.hpp"
 
 namespace relucc {
 namespace {

@@ -12,7 +12,7 @@
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/core/text.hpp"
-#include "relucc/core/text_bytes.hpp"
+#include "relucc/io/text_bytes.hpp"
 
 namespace relucc {
 namespace {

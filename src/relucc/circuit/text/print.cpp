@@ -6,8 +6,8 @@
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/assignments.hpp"
 #include "relucc/circuit/text/tokens.hpp"
+#include "relucc/core/assignments.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/core/text.hpp"
 

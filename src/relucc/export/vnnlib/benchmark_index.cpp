@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/text_bytes.hpp"
 #include "relucc/export/text.hpp"
 #include "relucc/export/vnnlib/vnnlib.hpp"
 #include "relucc/io/files.hpp"
+#include "relucc/io/text_bytes.hpp"
 
 namespace relucc {
 namespace {

@@ -1,10 +1,10 @@
-#include "relucc/mapping/restructure/balance.hpp"
-
 #include <algorithm>
 #include <functional>
 #include <queue>
 #include <unordered_map>
 #include <utility>
+
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {
@@ -118,18 +118,18 @@ class PrefixBalancer {
     for (Node node = 1; node < graph_->size(); ++node) {
       const std::span<const Literal> fanins = graph_->fanins(node);
       for (const Literal fanin : fanins) {
-        levels[node] = std::max(levels[node], levels[fanin.node()] + 1);
+        levels[node] = std::max(levels[node], levels[fanin.signal()] + 1);
       }
       first_levels[node] = levels[node];
       if (readers_[node] == 0 || fanins.size() != 2) {
         continue;
       }
-      const std::size_t side = levels[fanins[0].node()] > levels[fanins[1].node()] ? 0 : 1;
-      const Node before = fanins[side].node();
+      const std::size_t side = levels[fanins[0].signal()] > levels[fanins[1].signal()] ? 0 : 1;
+      const Node before = fanins[side].signal();
       // Blocks gain nothing where each link waits for a signal that comes as late as the chain.
-      if (graph_->operation(before) == graph_->operation(node) && !fanins[side].inverted() &&
+      if (graph_->operation(before) == graph_->operation(node) && !fanins[side].negated() &&
           !is_continued[before] &&
-          levels[fanins[1 - side].node()] <= first_levels[before] + tallest_kept) {
+          levels[fanins[1 - side].signal()] <= first_levels[before] + tallest_kept) {
         is_continued[before] = true;
         first_levels[node] = first_levels[before];
         links_[node] = {before, fanins[1 - side], links_[before].place + 1};
@@ -179,7 +179,7 @@ class PrefixBalancer {
     std::vector<Block> blocks = std::move(open_[link.before]);
     open_.erase(link.before);
     Literal part = rebuilder_[link.added];
-    Literal before = rebuilder_[Literal(link.before)];
+    Literal before = rebuilder_[Literal::of(link.before)];
     for (std::size_t height = 0;; ++height) {
       blocks.resize(std::max(blocks.size(), height + 1));
       Block& block = blocks[height];

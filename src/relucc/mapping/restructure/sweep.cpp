@@ -1,12 +1,10 @@
-#include "relucc/mapping/restructure/sweep.hpp"
-
-#include <algorithm>
 #include <array>
 #include <random>
 #include <unordered_map>
 
 #include "relucc/core/progress.hpp"
 #include "relucc/logic/solver.hpp"
+#include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {

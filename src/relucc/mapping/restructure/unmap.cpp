@@ -1,8 +1,7 @@
-#include "relucc/mapping/restructure/unmap.hpp"
-
 #include <algorithm>
 
-#include "relucc/mapping/tables/decompose.hpp"
+#include "relucc/mapping/stages.hpp"
+#include "relucc/mapping/tables/tables.hpp"
 
 namespace relucc::mapping {
 namespace {

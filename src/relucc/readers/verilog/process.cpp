@@ -13,8 +13,8 @@
 #include <thread>
 
 #include "relucc/core/error.hpp"
-#include "relucc/core/leftovers.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/io/leftovers.hpp"
 
 namespace relucc {
 namespace {
