@@ -247,8 +247,8 @@ class Formula {
       default:
         break;
     }
-    const bool joins =
-        is_bitwise(gate_.kind) || gate_.kind == GateKind::min || gate_.kind == GateKind::max;
+    const bool joins = has(gate_.kind, property::bitwise) || gate_.kind == GateKind::min ||
+                       gate_.kind == GateKind::max;
     return joins && operands_.size() > 1 ? Outcome{{width, columns}, {fresh_}} : unknown({});
   }
 
@@ -371,7 +371,7 @@ double rough_size(const Gate& gate, std::span<const Type> types, const LowerOpti
     case GateKind::median:
       return static_cast<double>(types.size()) * std::pow(std::log2(read), 2);
     default:
-      return (is_bitwise(gate.kind) ? 1 : 10) * read;
+      return (has(gate.kind, property::bitwise) ? 1 : 10) * read;
   }
 }
 
@@ -409,7 +409,7 @@ Survey survey(const Circuit& circuit, const LowerOptions& options,
       const Survey inner = survey(*circuit.callee(wire_at(place)).circuit, options, known);
       whole.rough_size += copies_of(circuit, wire_at(place)) * inner.rough_size;
       whole.has_logic = whole.has_logic || inner.has_logic;
-    } else if (is_bitwise(gate.kind)) {  // most gates, so spare them the list of types
+    } else if (has(gate.kind, property::bitwise)) {  // most gates, so spare them the list of types
       whole.rough_size += static_cast<double>(gate.type.columns() * gate.operands.size());
     } else {
       whole.rough_size += rough_size(gate, operand_types(circuit, gate), options);
