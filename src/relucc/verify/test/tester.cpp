@@ -7,6 +7,7 @@
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/verify/test/inputs.hpp"
 #include "relucc/verify/test/replay.hpp"
 
@@ -45,7 +46,7 @@ double price(const Circuit& circuit, std::unordered_map<const Circuit*, double>&
     }
     if (gate.kind == GateKind::call) {
       total += 1 + read / 16 + price(*circuit.callee(wire).circuit, known);
-    } else if (names_subcircuit(gate.kind)) {
+    } else if (has(gate.kind, property::names_subcircuit)) {
       const Circuit& body = *circuit.callee(wire).circuit;
       const Type& type = body.inputs()[0].type;
       total +=
