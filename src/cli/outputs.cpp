@@ -1,6 +1,6 @@
 #include "cli/outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,10 +9,10 @@
 #include <filesystem>
 
 #include "cli/source.hpp"
-#include "relucc/core/input_file.hpp"
-#include "relucc/core/table_numbers.hpp"
+#include "relucc/io/input_file.hpp"
+#include "relucc/io/lines.hpp"
+#include "relucc/io/table_numbers.hpp"
 #include "relucc/readers/formats.hpp"
-#include "relucc/readers/lines.hpp"
 
 namespace relucc::cli {
 namespace {

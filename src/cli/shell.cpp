@@ -7,8 +7,8 @@
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
-#include "relucc/core/leftovers.hpp"
 #include "relucc/core/progress.hpp"
+#include "relucc/io/leftovers.hpp"
 
 namespace relucc::cli {
 namespace {

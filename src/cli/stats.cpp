@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/assignments.hpp"
-#include "relucc/driver/stats.hpp"
+#include "relucc/network/stats.hpp"
 
 namespace relucc::cli {
 namespace {

@@ -1,11 +1,11 @@
 // No command writes over a file that is still needed, or spoils one that it sends down a pipe.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdio>
 
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {

@@ -1,7 +1,7 @@
 // A signal ends the program, and leaves neither a file nor a process behind.
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -12,7 +12,7 @@
 #include <functional>
 #include <thread>
 
-#include "relucc/core/files.hpp"
+#include "relucc/io/files.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {

@@ -1,15 +1,15 @@
 // Work and sizes must grow no faster than the job. Nothing here is timed: each test has a size at
 // which quadratic work would take minutes, or asserts a count.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/files.hpp"
 #include "relucc/driver/compile.hpp"
-#include "relucc/export/key.hpp"
+#include "relucc/explain/key.hpp"
 #include "relucc/gadgets/forecast.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/verify/verify.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <thread>
 
-#include "relucc/runtime/program.hpp"
+#include "relucc/runtime/lanes/program.hpp"
 #include "runtime/random_network.hpp"
 #include "support/circuits.hpp"
 

@@ -1,17 +1,15 @@
 // The prover's Boolean forms of numbers and gates, against plain arithmetic and the interpreter.
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <bit>
 #include <cmath>
 #include <random>
 #include <set>
 
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/verify/analysis.hpp"
-#include "relucc/verify/blast.hpp"
+#include "relucc/verify/blast/blast.hpp"
+#include "relucc/verify/bounds/analysis.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::verification {

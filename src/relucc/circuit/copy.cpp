@@ -1,6 +1,8 @@
 #include "relucc/circuit/copy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "relucc/circuit/properties.hpp"
 
 namespace relucc {
 
@@ -23,12 +25,13 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
     operands.push_back(moved[index(operand)]);
   }
   Wire copy{};
-  if (names_subcircuit(gate.kind)) {
+  if (has(gate.kind, property::names_subcircuit)) {
     const auto id = static_cast<double>(builder.define(from.callee(wire)));
     copy = builder.gate(gate.kind, operands, std::span(&id, 1));
   } else {
-    copy = builder.gate(gate.kind, operands, gate.parameters,
-                        declares_type(gate.kind) ? std::optional(gate.type) : std::nullopt);
+    copy = builder.gate(
+        gate.kind, operands, gate.parameters,
+        has(gate.kind, property::declares_type) ? std::optional(gate.type) : std::nullopt);
   }
   builder.set_name(copy, from.name(wire));
   return copy;
@@ -39,6 +42,21 @@ void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const 
     builder.output(from.outputs()[port].name, moved[index(from.output_wires()[port])],
                    from.outputs()[port].is_signed);
   }
+}
+
+std::vector<bool> live_gates(const Circuit& circuit) {
+  std::vector<bool> live(circuit.size());
+  for (const Wire output : circuit.output_wires()) {
+    live[index(output)] = true;
+  }
+  for (std::size_t i = circuit.size(); i-- > 0;) {
+    if (live[i]) {
+      for (const Wire operand : circuit.operands(wire_at(i))) {
+        live[index(operand)] = true;
+      }
+    }
+  }
+  return live;
 }
 
 Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type) {
@@ -54,7 +72,7 @@ std::string describe_gate(const Circuit& circuit, Wire wire) {
   if (gate.kind == GateKind::call) {
     return fmt::format("the gate {} (call of {})", name, in_quotes(circuit.callee(wire).name));
   }
-  if (names_subcircuit(gate.kind)) {
+  if (has(gate.kind, property::names_subcircuit)) {
     return fmt::format("the gate {} ({} over {})", name, definition(gate.kind).name,
                        to_string(circuit.callee(wire).circuit->inputs()[0].type));
   }

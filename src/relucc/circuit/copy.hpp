@@ -8,14 +8,6 @@
 
 namespace relucc {
 
-[[nodiscard]] inline bool declares_type(GateKind kind) {
-  return kind == GateKind::constant || kind == GateKind::table || kind == GateKind::convert;
-}
-
-[[nodiscard]] inline bool names_subcircuit(GateKind kind) {
-  return kind == GateKind::call || kind == GateKind::forall || kind == GateKind::exists;
-}
-
 /// The port of an input gate.
 [[nodiscard]] const Port& input_port(const Circuit& circuit, Wire input);
 
@@ -25,6 +17,9 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
                std::span<const Wire> moved);
 
 void copy_outputs(CircuitBuilder& builder, const Circuit& from, std::span<const Wire> moved);
+
+/// For each gate, whether some output depends on it.
+[[nodiscard]] std::vector<bool> live_gates(const Circuit& circuit);
 
 /// The wire itself if it has the type, else its conversion.
 Wire with_type(CircuitBuilder& builder, Wire wire, const Type& type);

@@ -1,12 +1,11 @@
 #include "relucc/driver/table_one.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
 
 #include "relucc/circuit/builder.hpp"
-#include "relucc/circuit/interpreter.hpp"
 
 namespace relucc::table_one {
 namespace {

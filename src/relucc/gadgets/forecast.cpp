@@ -8,7 +8,7 @@
 
 #include "relucc/gadgets/forecast.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,9 +19,10 @@
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flat_size.hpp"
+#include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
-#include "relucc/gadgets/carries.hpp"
 #include "relucc/gadgets/dictionaries.hpp"
+#include "relucc/gadgets/lean/words.hpp"
 #include "relucc/gadgets/paper/construction.hpp"
 
 namespace relucc::gadgets {
@@ -246,8 +247,8 @@ class Formula {
       default:
         break;
     }
-    const bool joins =
-        is_bitwise(gate_.kind) || gate_.kind == GateKind::min || gate_.kind == GateKind::max;
+    const bool joins = has(gate_.kind, property::bitwise) || gate_.kind == GateKind::min ||
+                       gate_.kind == GateKind::max;
     return joins && operands_.size() > 1 ? Outcome{{width, columns}, {fresh_}} : unknown({});
   }
 
@@ -370,7 +371,7 @@ double rough_size(const Gate& gate, std::span<const Type> types, const LowerOpti
     case GateKind::median:
       return static_cast<double>(types.size()) * std::pow(std::log2(read), 2);
     default:
-      return (is_bitwise(gate.kind) ? 1 : 10) * read;
+      return (has(gate.kind, property::bitwise) ? 1 : 10) * read;
   }
 }
 
@@ -404,11 +405,11 @@ Survey survey(const Circuit& circuit, const LowerOptions& options,
   for (std::size_t place = 0; place < circuit.size(); ++place) {
     const Gate gate = circuit.gate(wire_at(place));
     whole.has_logic = whole.has_logic || (gate.type.is_bits() && gate.kind != GateKind::input);
-    if (names_subcircuit(gate.kind)) {
+    if (has(gate.kind, property::names_subcircuit)) {
       const Survey inner = survey(*circuit.callee(wire_at(place)).circuit, options, known);
       whole.rough_size += copies_of(circuit, wire_at(place)) * inner.rough_size;
       whole.has_logic = whole.has_logic || inner.has_logic;
-    } else if (is_bitwise(gate.kind)) {  // most gates, so spare them the list of types
+    } else if (has(gate.kind, property::bitwise)) {  // most gates, so spare them the list of types
       whole.rough_size += static_cast<double>(gate.type.columns() * gate.operands.size());
     } else {
       whole.rough_size += rough_size(gate, operand_types(circuit, gate), options);
@@ -443,7 +444,7 @@ class Walker {
       needed[index(wire)] = true;
     }
     for (std::size_t gate = circuit.size(); gate-- > 0;) {
-      const Circuit* body = names_subcircuit(circuit.kind(wire_at(gate)))
+      const Circuit* body = has(circuit.kind(wire_at(gate)), property::names_subcircuit)
                                 ? circuit.callee(wire_at(gate)).circuit.get()
                                 : nullptr;
       // Some of a call's several outputs may go unread.
@@ -544,7 +545,7 @@ class Walker {
                  std::vector<Runs> operands, std::uint32_t own) {
     const Gate gate = circuit.gate(wire);
     const Circuit* body =
-        names_subcircuit(gate.kind) ? circuit.callee(wire).circuit.get() : nullptr;
+        has(gate.kind, property::names_subcircuit) ? circuit.callee(wire).circuit.get() : nullptr;
     const double size = body == nullptr ? rough_size(gate, types, options_) : 0;
     if (size > largest_trial) {
       return Formula(gate, operands, options_, own).outcome();

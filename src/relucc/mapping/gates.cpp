@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "relucc/circuit/copy.hpp"
 #include "relucc/core/progress.hpp"
-#include "relucc/mapping/optimize.hpp"
+#include "relucc/mapping/emit/writer.hpp"
+#include "relucc/mapping/stages.hpp"
 #include "relucc/mapping/translate.hpp"
-#include "relucc/mapping/writer.hpp"
 #include "relucc/network/assemble.hpp"
 
 namespace relucc::mapping {
@@ -14,19 +15,6 @@ namespace {
 /// What becomes of a gate. A gadget is lowered at once if it reads no logic, so that the graph
 /// knows which of its bits are constant and when the others are ready. If it does, it must wait.
 enum class Fate : std::uint8_t { dead, logic, lowered, waiting };
-
-std::vector<bool> needed_wires(const Circuit& circuit) {
-  std::vector<bool> needed(circuit.size());
-  for (const Wire wire : circuit.output_wires()) {
-    needed[index(wire)] = true;
-  }
-  for (std::size_t gate = circuit.size(); gate-- > 0;) {
-    for (const Wire operand : circuit.operands(wire_at(gate))) {
-      needed[index(operand)] = needed[index(operand)] || needed[gate];
-    }
-  }
-  return needed;
-}
 
 class CircuitMapper {
  public:
@@ -37,7 +25,7 @@ class CircuitMapper {
         lowering_(circuit, draft_, options) {}
 
   Draft run() && {
-    const std::vector<bool> needed = needed_wires(*circuit_);
+    const std::vector<bool> needed = live_gates(*circuit_);
     for (std::size_t gate = 0; gate < circuit_->size(); ++gate) {
       report_turn("reading logic", gate, circuit_->size());
       fates_.push_back(read_gate(wire_at(gate), needed[gate]));
@@ -106,19 +94,19 @@ class CircuitMapper {
 
   /// The form of a constant, or of a leaf that is in the draft already.
   [[nodiscard]] std::optional<Affine> early_form(Literal bit) const {
-    if (bit.node() == 0) {
+    if (bit.signal() == 0) {
       return Affine(bit == one ? 1 : 0);
     }
     const std::vector<Node>& leaves = logic_.graph.leaves();
-    const auto leaf = std::ranges::lower_bound(leaves, bit.node());
-    if (leaf == leaves.end() || *leaf != bit.node()) {
+    const auto leaf = std::ranges::lower_bound(leaves, bit.signal());
+    if (leaf == leaves.end() || *leaf != bit.signal()) {
       return std::nullopt;
     }
     const std::optional<Reading>& reading = leaf_forms_[leaf - leaves.begin()];
     if (!reading) {
       return std::nullopt;
     }
-    return bit.inverted() ? 1 - reading->form() : reading->form();
+    return bit.negated() ? 1 - reading->form() : reading->form();
   }
 
   Literal add_leaf(const std::optional<Reading>& reading) {
@@ -189,7 +177,7 @@ class CircuitMapper {
     for (auto gate = static_cast<std::uint32_t>(circuit_->size()); gate-- > 0;) {
       for (const Literal bit : bits(wire_at(gate))) {
         if (bit != lost) {
-          gates[bit.node()] = gate;
+          gates[bit.signal()] = gate;
         }
       }
     }
@@ -211,11 +199,11 @@ class CircuitMapper {
       const std::span<const Literal> result = bits(wire_at(gate));
       if (fates_[gate] == Fate::waiting) {
         for (std::size_t column = 0; const Affine& form : lower(wire_at(gate), form_of)) {
-          writer.bind(result[column++].node(), form);
+          writer.bind(result[column++].signal(), form);
         }
       }
       for (const Literal bit : result) {
-        if (fates_[gate] == Fate::logic && bit != lost && cover.readers(bit.node()) > 0) {
+        if (fates_[gate] == Fate::logic && bit != lost && cover.readers(bit.signal()) > 0) {
           form_of(bit);
         }
       }

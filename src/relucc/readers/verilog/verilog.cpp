@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/formats.hpp"
-#include "relucc/readers/lines.hpp"
 #include "relucc/readers/verilog/comparison.hpp"
 #include "relucc/readers/verilog/front/front_ends.hpp"
 #include "relucc/readers/verilog/normalize.hpp"

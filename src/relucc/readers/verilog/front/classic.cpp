@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "relucc/core/files.hpp"
 #include "relucc/core/text.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/verilog/front/front_ends.hpp"
 
 namespace relucc::verilog {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "relucc/core/files.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::verilog {
 namespace {

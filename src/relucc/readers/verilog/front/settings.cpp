@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "relucc/core/text.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::verilog {
 namespace {

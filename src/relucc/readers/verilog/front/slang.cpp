@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "relucc/core/files.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 #include "relucc/readers/verilog/front/front_ends.hpp"
 
 namespace relucc::verilog {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "relucc/core/files.hpp"
-#include "relucc/core/gzip.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/gzip.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::verilog {
 namespace {

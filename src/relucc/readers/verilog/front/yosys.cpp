@@ -8,8 +8,8 @@
 #include <mutex>
 #include <set>
 
-#include "relucc/core/files.hpp"
-#include "relucc/readers/lines.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/lines.hpp"
 
 namespace relucc::verilog {
 namespace {
