@@ -4,7 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/source.hpp"
-#include "relucc/readers/verilog/comparison.hpp"
+#include "relucc/readers/verilog/simulation/comparison.hpp"
 
 namespace relucc::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "readers/helpers.hpp"
 #include "relucc/io/files.hpp"
-#include "relucc/readers/verilog/process.hpp"
+#include "relucc/io/process.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"
 

@@ -11,7 +11,7 @@
 #include "relucc/driver/compile.hpp"
 #include "relucc/io/files.hpp"
 #include "relucc/io/lines.hpp"
-#include "relucc/readers/verilog/process.hpp"
+#include "relucc/io/process.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"
 

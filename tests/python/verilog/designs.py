@@ -220,7 +220,8 @@ class Writer:
     def function(self):
         result, first, second, value = self.inner()
         self.lines.append(
-            f"function {result}(input {first}, input {second}); {result.name} = {value}; endfunction"
+            f"function {result}(input {first}, input {second});\n"
+            f"{result.name} = {value}; endfunction"
         )
         return self.wire(f"{result.name}({self.expression(1)}, {self.leaf()})")
 

@@ -19,7 +19,7 @@ Bit bit_of(Wire wire) { return Bit::of(index(wire) + 1); }
 
 void settle_and_sort(Bits& bits) {
   std::ranges::transform(bits, bits.begin(), settled);
-  std::ranges::sort(bits, {}, [](Bit bit) { return std::pair(bit.signal(), bit.negated()); });
+  std::ranges::sort(bits);
 }
 
 bool is_constant_word(const Bits& word) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "relucc/core/progress.hpp"
+
 namespace relucc::verilog {
 namespace {
 
@@ -28,11 +30,12 @@ class RailBuilder {
     Rails state;
     rails_.reserve(circuit.size());
     for (std::size_t k = 0, port = 0, column = 0; k < circuit.size(); ++k) {
+      report_turn("checking for x values", k, circuit.size());
       const Gate gate = circuit.gate(wire_at(k));
       const std::size_t width = gate.type.columns();
       if (const std::size_t next = machine_.switches.size();
           next < step.unknowns.size() && step.unknowns[next].wire == wire_at(k)) {
-        rails_.push_back({{low}, {machine_.switches.emplace_back(formula_.variable())}});
+        rails_.push_back({{low}, {machine_.switches.emplace_back(formula_.make_leaf())}});
       } else if (gate.kind != GateKind::input) {
         rails_.push_back(evaluate(gate));
       } else if (port++ < input_ports) {
@@ -65,14 +68,14 @@ class RailBuilder {
  private:
   Bits variables(std::size_t count) {
     Bits bits(count);
-    std::ranges::generate(bits, [&] { return formula_.variable(); });
+    std::ranges::generate(bits, [&] { return formula_.make_leaf(); });
     return bits;
   }
 
   Bit any_of(const Bits& bits) {
     Bit result = low;
     for (const Bit bit : bits) {
-      result = formula_.either(result, bit);
+      result = formula_.make_or(result, bit);
     }
     return result;
   }
@@ -81,18 +84,18 @@ class RailBuilder {
   Rails junction(const Rails& all, bool negated) {
     Bit decided = low;
     for (std::size_t k = 0; k < all.value.size(); ++k) {
-      decided =
-          formula_.either(decided, formula_.both(all.value[k] ^ negated, all.unknown[k] ^ true));
+      decided = formula_.make_or(decided,
+                                 formula_.make_and(all.value[k] ^ negated, all.unknown[k] ^ true));
     }
-    return {{decided ^ negated}, {formula_.both(decided ^ true, any_of(all.unknown))}};
+    return {{decided ^ negated}, {formula_.make_and(decided ^ true, any_of(all.unknown))}};
   }
 
   Rails mux(const Rails& all) {
     const Bits& v = all.value;
     const Bits& u = all.unknown;
-    const Bit clash = u[0] == low ? low : any_of({u[1], u[2], formula_.differ(v[1], v[2])});
-    return {{formula_.choose(v[0], v[1], v[2])},
-            {formula_.choose(u[0], formula_.choose(v[0], u[1], u[2]), clash)}};
+    const Bit clash = u[0] == low ? low : any_of({u[1], u[2], formula_.make_xor(v[1], v[2])});
+    return {{formula_.make_mux(v[0], v[1], v[2])},
+            {formula_.make_mux(u[0], formula_.make_mux(v[0], u[1], u[2]), clash)}};
   }
 
   /// Two words are known to differ where two known bits do.
@@ -100,8 +103,8 @@ class RailBuilder {
     const std::size_t width = all.value.size() / 2;
     Rails same;
     for (std::size_t k = 0; k < width; ++k) {
-      same.value.push_back(formula_.differ(all.value[k], all.value[width + k]) ^ true);
-      same.unknown.push_back(formula_.either(all.unknown[k], all.unknown[width + k]));
+      same.value.push_back(formula_.make_xor(all.value[k], all.value[width + k]) ^ true);
+      same.unknown.push_back(formula_.make_or(all.unknown[k], all.unknown[width + k]));
     }
     return junction(same, true);
   }
@@ -111,9 +114,9 @@ class RailBuilder {
     Bits result;
     Bit carry = Bit::constant(subtract);
     for (std::size_t k = 0; k < a.size(); ++k) {
-      const Bit half = formula_.differ(a[k], b[k] ^ subtract);
-      result.push_back(formula_.differ(half, carry));
-      carry = formula_.choose(half, a[k], carry);
+      const Bit half = formula_.make_xor(a[k], b[k] ^ subtract);
+      result.push_back(formula_.make_xor(half, carry));
+      carry = formula_.make_mux(half, a[k], carry);
     }
     result.push_back(carry);
     return result;
@@ -124,7 +127,7 @@ class RailBuilder {
     for (std::size_t k = 0; k < b.size(); ++k) {
       Bits row(a.size(), low);
       for (std::size_t j = k; j < a.size(); ++j) {
-        row[j] = formula_.both(a[j - k], b[k]);
+        row[j] = formula_.make_and(a[j - k], b[k]);
       }
       total = resized(sum(total, row, false), a.size());
     }
@@ -140,7 +143,7 @@ class RailBuilder {
       quotient[k] = less.back();
       rest.pop_back();
       for (std::size_t j = 0; j < rest.size(); ++j) {
-        rest[j] = formula_.choose(quotient[k], rest[j], less[j]);
+        rest[j] = formula_.make_mux(quotient[k], rest[j], less[j]);
       }
     }
     return wants_quotient ? quotient : rest;
@@ -151,14 +154,14 @@ class RailBuilder {
     for (const Bit bit : index) {
       const std::size_t half = hits.size();
       for (std::size_t k = 0; k < half; ++k) {
-        hits.push_back(formula_.both(hits[k], bit));
-        hits[k] = formula_.both(hits[k], bit ^ true);
+        hits.push_back(formula_.make_and(hits[k], bit));
+        hits[k] = formula_.make_and(hits[k], bit ^ true);
       }
     }
     Bits result(gate.type.columns(), low);
     for (std::size_t k = 0; k < gate.parameters.size(); ++k) {
       Bit& bit = result[k % result.size()];
-      bit = gate.parameters[k] == 0 ? bit : formula_.either(bit, hits[k / result.size()]);
+      bit = gate.parameters[k] == 0 ? bit : formula_.make_or(bit, hits[k / result.size()]);
     }
     return result;
   }
@@ -187,7 +190,7 @@ class RailBuilder {
         return {all[0] ^ true};
       case GateKind::bit_xor:
         return {std::accumulate(all.begin(), all.end(), low,
-                                [&](Bit x, Bit y) { return formula_.differ(x, y); })};
+                                [&](Bit x, Bit y) { return formula_.make_xor(x, y); })};
       case GateKind::signed_lt:
         std::swap(a.back(), b.back());
         [[fallthrough]];
@@ -234,7 +237,7 @@ class RailBuilder {
     }
   }
 
-  Formula formula_;
+  logic::Graph formula_;
   RailMachine machine_;
   std::vector<Rails> rails_;  // by wire
 };
@@ -249,14 +252,6 @@ RailSimulator::RailSimulator(const RailMachine& machine)
     : machine_(machine), lanes_(machine.formula.size()) {
   for (std::size_t k = 0; k < machine.state.size(); ++k) {
     set(machine.state[k], (*this)[machine.initial[k]]);
-  }
-}
-
-void RailSimulator::evaluate() {
-  for (std::size_t node = 1; node < lanes_.size(); ++node) {
-    if (const auto [a, b] = machine_.formula.operands(node); a != low) {
-      lanes_[node] = (*this)[a] & (*this)[b];
-    }
   }
 }
 

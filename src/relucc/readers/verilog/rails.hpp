@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "relucc/readers/verilog/formula.hpp"
+#include "relucc/logic/graph.hpp"
 #include "relucc/readers/verilog/stepper.hpp"
 
 namespace relucc::verilog {
 
 /// One step of a design in three-valued logic: each bit has a second rail that says "unknown".
 struct RailMachine {
-  Formula formula;
+  logic::Graph formula;
   /// Variables: the input columns, then values that are taken to be anything.
   Bits inputs;
   /// A variable for each unknown bit, which makes it one. Otherwise it is a known 0.
@@ -38,7 +38,7 @@ class RailSimulator {
   explicit RailSimulator(const RailMachine& machine);
 
   void set(Bit variable, Lanes lanes) { lanes_[variable.signal()] = lanes; }
-  void evaluate();
+  void evaluate() { logic::simulate(machine_.formula, lanes_); }
   [[nodiscard]] Lanes operator[](Bit bit) const {
     return bit.negated() ? ~lanes_[bit.signal()] : lanes_[bit.signal()];
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "relucc/core/depth_first.hpp"
 #include "relucc/core/error.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/readers/verilog/operators.hpp"
@@ -49,20 +50,17 @@ class Scheduler {
     for (const DesignWire* port : schedule_.outputs) {
       append_nets(outputs, port->nets());
     }
-    marks_.assign(design_.net_count, Mark::unseen);
-    sort_from(controls_);
-    schedule_.control_nets = schedule_.order.size();
-    sort_from(outputs);
-    schedule_.output_nets = schedule_.order.size();
-    sort_from(next_state_);
+    DepthFirstOrder sorted(design_.net_count, "ordering cells");
+    schedule_.control_nets = sort_from(sorted, controls_);
+    schedule_.output_nets = sort_from(sorted, outputs);
+    sort_from(sorted, next_state_);
+    schedule_.order = std::move(sorted.order);
     std::erase_if(schedule_.inputs,
                   [&](const DesignWire* port) { return port->first == schedule_.clock; });
     return std::move(schedule_);
   }
 
  private:
-  enum class Mark : std::uint8_t { unseen, on_path, done };
-
   [[noreturn]] void fail(Net net, std::string_view message) const {
     fail_at(net < first_wire_net ? "" : design_.wire_of(net).source, message);
   }
@@ -306,35 +304,24 @@ class Scheduler {
                : net;
   }
 
-  void sort_from(const Nets& roots) {
-    struct Visit {
-      Net net;
-      Nets reads;
-      std::size_t next = 0;
-    };
-    std::vector<Visit> path{{net_zero, roots}};
-    while (path.size() > 1 || path[0].next < roots.size()) {
-      Visit& visit = path.back();
-      if (visit.next == visit.reads.size()) {
-        report_turn("ordering cells", schedule_.order.size(), 0);
-        marks_[visit.net] = Mark::done;
-        schedule_.order.push_back(visit.net);
-        path.pop_back();
-        continue;
-      }
-      const Net net = listed(visit.reads[visit.next++]);
-      if (marks_[net] == Mark::on_path) {
-        const auto named =
-            std::find_if(std::ranges::find(path, net, &Visit::net), path.end(),
-                         [&](const Visit& one) { return design_.wire_of(one.net).is_named(); });
-        const Net shown = named == path.end() ? net : named->net;
-        fail(shown, fmt::format("a combinational cycle runs through {}", design_.describe(shown)));
-      }
-      if (net >= first_wire_net && marks_[net] == Mark::unseen) {
-        marks_[net] = Mark::on_path;
-        path.push_back({net, schedule_.drivers[net].cell == Driver::none ? Nets() : reads(net)});
-      }
-    }
+  /// Returns how long the order is then.
+  std::size_t sort_from(DepthFirstOrder& sorted, Nets roots) const {
+    std::erase_if(roots, [](Net net) { return net < first_wire_net; });
+    std::ranges::transform(roots, roots.begin(), [&](Net net) { return listed(net); });
+    sorted.add(
+        roots,
+        [&](Net net) { return schedule_.drivers[net].cell == Driver::none ? Nets() : reads(net); },
+        [&](Net /*reader*/, Net net) {
+          return net < first_wire_net ? std::nullopt : std::optional(listed(net));
+        },
+        [&](std::span<const Net> cycle) {
+          const auto named =
+              std::ranges::find_if(cycle, [&](Net net) { return design_.wire_of(net).is_named(); });
+          const Net shown = named == cycle.end() ? cycle[0] : *named;
+          fail(shown,
+               fmt::format("a combinational cycle runs through {}", design_.describe(shown)));
+        });
+    return sorted.order.size();
   }
 
   const Design& design_;
@@ -343,7 +330,6 @@ class Scheduler {
   Nets next_state_;
   Nets controls_;
   std::map<std::pair<Net, bool>, std::uint32_t> trigger_numbers_;
-  std::vector<Mark> marks_;
 };
 
 }  // namespace

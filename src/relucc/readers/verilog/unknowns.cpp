@@ -6,9 +6,12 @@
 #include "relucc/readers/verilog/unknowns.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <random>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/logic/solver.hpp"
 
 namespace relucc::verilog {
 namespace {
@@ -19,7 +22,16 @@ using Stimulus = std::vector<std::vector<Lanes>>;
 
 Lanes in_every_lane(bool value) { return value ? RailSimulator::every_lane : 0; }
 
-std::pair<std::uint32_t, bool> rank_of(Bit bit) { return {bit.signal(), bit.negated()}; }
+/// Empty if the solver gives up after about so many conflicts.
+std::optional<bool> can_hold(logic::Solver& solver, Bit bit, int conflicts) {
+  constexpr int between_reports = 5000;
+  std::optional<bool> answer = bit == low ? std::optional(false) : std::nullopt;
+  for (int spent = 0; !answer && spent < conflicts; spent += between_reports) {
+    report_progress("checking for x values", 0, 0);
+    answer = solver.solve({&bit, 1}, between_reports);
+  }
+  return answer;
+}
 
 /// A copy of the machine's step within a larger formula.
 struct Frame {
@@ -39,7 +51,7 @@ class UnknownSearch {
   UnknownSearch(const RailMachine& machine, const std::vector<bool>& counted,
                 const FixedInputs& fixed)
       : machine_(machine), counted_(counted), fixed_(fixed), guesses_(machine.unknown_rails) {
-    std::ranges::sort(guesses_, {}, rank_of);
+    std::ranges::sort(guesses_);
     guesses_.erase(std::unique(guesses_.begin(), guesses_.end()), guesses_.end());
     std::erase_if(guesses_, is_constant);
   }
@@ -59,14 +71,20 @@ class UnknownSearch {
   }
 
  private:
+  /// About one lane in 16.
+  Lanes seldom() {
+    const Lanes half = random_();
+    const Lanes quarter = half & random_();
+    return quarter & std::rotl(quarter, 17);
+  }
+
   /// Half of the lanes change their inputs seldom, as a reset or an enable does.
   Stimulus random_stimulus() {
     Stimulus stimulus;
     std::vector<Lanes> inputs(machine_.inputs.size());
     for (const auto& fixed : fixed_) {
       for (std::size_t k = 0; k < inputs.size(); ++k) {
-        const Lanes seldom = random_() & random_() & random_() & random_() & random_();
-        inputs[k] ^= stimulus.empty() ? random_() : seldom | (random_() << 32U);
+        inputs[k] ^= stimulus.empty() ? random_() : seldom() | (random_() << 32U);
         inputs[k] = k < fixed.size() && fixed[k] ? in_every_lane(*fixed[k]) : inputs[k];
       }
       stimulus.push_back(inputs);
@@ -118,12 +136,12 @@ class UnknownSearch {
   }
 
   /// Each guess is taken as true by the nodes after it, so that most rails fold to constants.
-  Frame copy_step(Formula& formula, const Bits& state,
+  Frame copy_step(logic::Graph& formula, const Bits& state,
                   const std::vector<std::optional<bool>>& fixed) const {
     Frame frame{Bits(machine_.formula.size(), low)};
     for (std::size_t k = 0; k < machine_.inputs.size(); ++k) {
       frame.bits[machine_.inputs[k].signal()] =
-          k < fixed.size() && fixed[k] ? Bit::constant(*fixed[k]) : formula.variable();
+          k < fixed.size() && fixed[k] ? Bit::constant(*fixed[k]) : formula.make_leaf();
     }
     for (std::size_t k = 0; k < counted_.size(); ++k) {
       frame.bits[machine_.switches[k].signal()] = Bit::constant(counted_[k]);
@@ -132,27 +150,31 @@ class UnknownSearch {
       frame.bits[machine_.state[k].signal()] = state[k];
     }
     auto guess = guesses_.begin();
-    for (std::size_t node = 1; node < frame.bits.size(); ++node) {
-      if (const auto [a, b] = machine_.formula.operands(node); a != low) {
-        frame.bits[node] = formula.both(frame[a], frame[b]);
+    for (logic::Node node = 1; node < frame.bits.size(); ++node) {
+      if (const logic::Operation operation = machine_.formula.operation(node);
+          operation != logic::Operation::leaf) {
+        std::array<Bit, 3> fanins{};
+        std::ranges::transform(machine_.formula.fanins(node), fanins.begin(),
+                               [&](Bit bit) { return frame[bit]; });
+        frame.bits[node] = formula.make(operation, fanins);
       }
       for (; guess != guesses_.end() && guess->signal() == node; ++guess) {
-        frame.breaks_a_guess = formula.either(frame.breaks_a_guess, frame[*guess]);
+        frame.breaks_a_guess = formula.make_or(frame.breaks_a_guess, frame[*guess]);
         frame.bits[node] = Bit::constant(guess->negated());
       }
     }
     return frame;
   }
 
-  /// Replays the solver's frames, with random values where it chose none, and drops the guesses
-  /// that fail in the last while all hold before it.
-  void drop_broken_guesses(FormulaSolver& solver, const Bits& state,
+  /// Replays the solver's frames, with a few random changes in all lanes but one, and drops the
+  /// guesses that fail in the last frame while all hold before it.
+  void drop_broken_guesses(logic::Solver& solver, const Bits& state,
                            const std::vector<Frame>& frames) {
     RailSimulator simulator = simulator_with(counted_.size());
     const auto assign = [&](const Bits& variables, const Bits& bits) {
       for (std::size_t k = 0; k < bits.size(); ++k) {
-        const std::optional<bool> value = solver.value(bits[k]);
-        simulator.set(variables[k], value ? in_every_lane(*value) : random_());
+        const Lanes changed = is_constant(bits[k]) ? 0 : seldom() << 1U;
+        simulator.set(variables[k], in_every_lane(solver.value(bits[k])) ^ changed);
       }
     };
     assign(machine_.state, state);
@@ -171,8 +193,8 @@ class UnknownSearch {
   /// Whether the guesses hold in the first step, or pass from any step to the next. Drops some if
   /// they do not. Empty if the solver gives up.
   std::optional<bool> guesses_hold(bool is_first_step) {
-    Formula formula;
-    FormulaSolver solver(formula);
+    logic::Graph formula;
+    logic::Solver solver(formula);
     Bits state = machine_.initial;
     std::vector<Frame> frames;
     if (is_first_step) {
@@ -183,12 +205,12 @@ class UnknownSearch {
         std::ranges::transform(always, fixed, always.begin(),
                                [](auto a, auto b) { return a == b ? a : std::nullopt; });
       }
-      std::ranges::generate(state, [&] { return formula.variable(); });
+      std::ranges::generate(state, [&] { return formula.make_leaf(); });
       frames.push_back(copy_step(formula, state, always));
       frames.push_back(copy_step(formula, frames[0][machine_.next], always));
-      solver.require(frames[0].breaks_a_guess ^ true);
+      solver.require_any(std::array{!frames[0].breaks_a_guess});
     }
-    const std::optional<bool> can_break = solver.can_hold(frames.back().breaks_a_guess, 20'000);
+    const std::optional<bool> can_break = can_hold(solver, frames.back().breaks_a_guess, 20'000);
     if (can_break == true) {
       drop_broken_guesses(solver, state, frames);
     }
@@ -211,40 +233,41 @@ class UnknownSearch {
   /// The guesses must be proved.
   UnknownVerdict unroll() {
     const auto is_clear = [&](Bit rail) {
-      return rail == low || std::ranges::binary_search(guesses_, rank_of(rail), {}, rank_of);
+      return rail == low || std::ranges::binary_search(guesses_, rail);
     };
     if (std::ranges::all_of(machine_.outputs, is_clear)) {
       return {};
     }
-    Formula formula;
-    FormulaSolver solver(formula);
+    logic::Graph formula;
+    logic::Solver solver(formula);
     std::vector<Bits> inputs;
     Bits state = machine_.initial;
     for (std::size_t step = 0; step < fixed_.size(); ++step) {
+      report_progress("checking for x values", step, fixed_.size());
       const Frame frame = copy_step(formula, state, fixed_[step]);
       inputs.push_back(frame[machine_.inputs]);
       Bit seen = low;
       for (const Bit output : frame[machine_.outputs]) {
-        seen = formula.either(seen, output);
+        seen = formula.make_or(seen, output);
       }
-      const std::optional<bool> possible = seen == low ? false : solver.can_hold(seen, 500'000);
+      const std::optional<bool> possible = can_hold(solver, seen, 500'000);
       if (!possible) {
         return {UnknownVerdict::Kind::undecided, step};
       }
       if (*possible) {
         return explained(solved_stimulus(solver, inputs));
       }
-      solver.require(seen ^ true);
+      solver.require_any(std::array{!seen});
       state = frame[machine_.next];
     }
     return {};
   }
 
-  static Stimulus solved_stimulus(FormulaSolver& solver, const std::vector<Bits>& inputs) {
+  static Stimulus solved_stimulus(logic::Solver& solver, const std::vector<Bits>& inputs) {
     Stimulus stimulus;
     for (const Bits& bits : inputs) {
       std::ranges::transform(bits, std::back_inserter(stimulus.emplace_back()),
-                             [&](Bit bit) { return in_every_lane(solver.value(bit) == true); });
+                             [&](Bit bit) { return in_every_lane(solver.value(bit)); });
     }
     return stimulus;
   }

@@ -5,9 +5,9 @@
 
 #include "relucc/io/lines.hpp"
 #include "relucc/readers/formats.hpp"
-#include "relucc/readers/verilog/comparison.hpp"
 #include "relucc/readers/verilog/front/front_ends.hpp"
 #include "relucc/readers/verilog/normalize.hpp"
+#include "relucc/readers/verilog/simulation/comparison.hpp"
 #include "relucc/readers/verilog/unroll.hpp"
 
 namespace relucc::verilog {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "relucc/io/process.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/readers/verilog/front/settings.hpp"
-#include "relucc/readers/verilog/process.hpp"
 
 namespace relucc::verilog {
 

@@ -1,4 +1,4 @@
-#include "relucc/readers/verilog/front/icarus.hpp"
+#include "relucc/readers/verilog/simulation/icarus.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "relucc/readers/verilog/process.hpp"
+#include "relucc/io/process.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "relucc/readers/verilog/comparison.hpp"
+#include "relucc/readers/verilog/simulation/comparison.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "relucc/circuit/interpreter.hpp"
-#include "relucc/readers/verilog/front/icarus.hpp"
-#include "relucc/readers/verilog/stimulus.hpp"
+#include "relucc/readers/verilog/simulation/icarus.hpp"
+#include "relucc/readers/verilog/simulation/stimulus.hpp"
 #include "relucc/readers/verilog/unroll.hpp"
 
 namespace relucc::verilog {

@@ -1,4 +1,4 @@
-#include "relucc/readers/verilog/stimulus.hpp"
+#include "relucc/readers/verilog/simulation/stimulus.hpp"
 
 #include <algorithm>
 #include <random>
