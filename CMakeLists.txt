@@ -31,7 +31,7 @@ target_link_libraries(relucc PRIVATE fmt::fmt hwy::hwy Threads::Threads ZLIB::ZL
                                      ${CADICAL_LIBRARY})
 
 # The Python package holds the command line too, so it is a library with a one-line main.
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 relucc_add(LIBRARY relucc_cli ${cli_sources})
 target_link_libraries(relucc_cli PUBLIC relucc PRIVATE fmt::fmt)
 target_compile_definitions(relucc_cli PRIVATE RELUCC_VERSION="${PROJECT_VERSION}")

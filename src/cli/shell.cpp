@@ -4,7 +4,7 @@
 #include <csignal>
 #include <new>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/source.hpp"
 #include "cli/terminal.hpp"
 #include "relucc/core/progress.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/driver/table_one.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/circuit/flatten.hpp"

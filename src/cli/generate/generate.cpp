@@ -1,4 +1,4 @@
-#include "cli/generate.hpp"
+#include "cli/generate/generate.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <climits>
 #include <filesystem>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/algorithms/derandomize.hpp"

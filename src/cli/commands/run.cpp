@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "cli/commands.hpp"
-#include "cli/graph_sample.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/commands/graph_sample.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/runtime/batch/batch_reader.hpp"

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/assignments.hpp"
 #include "relucc/network/stats.hpp"

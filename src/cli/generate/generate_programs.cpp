@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/generate.hpp"
+#include "cli/generate/generate.hpp"
 #include "relucc/algorithms/graphs.hpp"
 #include "relucc/algorithms/ports.hpp"
 #include "relucc/algorithms/sequences.hpp"

@@ -1,4 +1,4 @@
-#include "cli/expression.hpp"
+#include "cli/generate/expression.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/export/onnx.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <random>
 
-#include "cli/expression.hpp"
-#include "cli/generate.hpp"
+#include "cli/generate/expression.hpp"
+#include "cli/generate/generate.hpp"
 #include "relucc/algorithms/budget.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"

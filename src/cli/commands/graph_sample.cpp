@@ -1,4 +1,4 @@
-#include "cli/graph_sample.hpp"
+#include "cli/commands/graph_sample.hpp"
 
 #include <fmt/format.h>
 
