@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "relucc/circuit/circuit.hpp"
 #include "relucc/network/network.hpp"
 
@@ -19,10 +20,5 @@ namespace relucc::cli {
 [[nodiscard]] Network read_network(const Arguments& arguments);
 /// Saves a network under --output, and prints its counts.
 void write_network(const Network& network, const Arguments& arguments);
-
-/// Prints a line on standard error, clear of any progress line.
-void note(const std::string& message);
-/// Prints on standard output, clear of any progress line.
-void print(const std::string& text);
 
 }  // namespace relucc::cli

@@ -33,10 +33,22 @@ CompileOptions read_compile_options(const Arguments& arguments) {
   return options;
 }
 
+std::vector<Job> compile_jobs(const CompileOptions& options) {
+  std::vector jobs{Job::read, Job::lower, Job::map, Job::assemble};
+  if (options.optimize == Optimize::none || options.gates == Gates::paper || options.patchable) {
+    std::erase(jobs, Job::map);
+  }
+  if (options.layout == Layout::mlp) {
+    jobs.push_back(Job::layer);
+  }
+  return jobs;
+}
+
 Status run_compile(const Arguments& arguments) {
   checked_output(arguments, FileKind::network);
   const std::vector<std::string> sources = arguments.texts("SOURCE");
   const CompileOptions options = read_compile_options(arguments);
+  expect_jobs(compile_jobs(options));
   Circuit circuit = read_source(arguments);
   Network network;
   try {

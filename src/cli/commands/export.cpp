@@ -44,6 +44,7 @@ Command export_command() {
           .run = [](const Arguments& arguments) {
             const std::string path = checked_output(arguments, FileKind::onnx);
             const Network network = read_network(arguments);
+            expect_jobs({Job::convert});
             save_onnx(network, path, {.dense = arguments.has("--dense")});
             if (arguments.has("--dense") && !network.record.empty() && !count(network).is_mlp) {
               note(

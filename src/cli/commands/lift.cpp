@@ -23,6 +23,7 @@ Status run_lift(const Arguments& arguments) {
                      "lift writes AIGER; end the name in .aig, or in .aag for text");
   }
   checked_output(arguments, FileKind::aiger);
+  expect_jobs({Job::lift});
   const LiftOptions options{arguments.number("--budget", LiftOptions().budget),
                             extension == ".aag"};
   const std::optional<std::string> bytes = lift(read_network(arguments), options);

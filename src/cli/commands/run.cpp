@@ -67,6 +67,7 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
 Status run_network(const Arguments& arguments) {
   const RunOptions options = requested_run(arguments);
   const std::string output = checked_output(arguments, FileKind::samples);
+  expect_jobs({Job::run});
   const Network network = read_network(arguments);
   std::unique_ptr<BatchReader> reader;
   const std::optional<std::vector<double>> graph =

@@ -66,6 +66,7 @@ Status run_verify(const Arguments& arguments) {
   if (arguments.has("--exhaustive") && arguments.has("--samples")) {
     throw InputError("--exhaustive tries every input, and does not go with --samples");
   }
+  expect_jobs({Job::read, proving ? Job::prove : Job::test});
   const Network network = read_network(arguments);
   const Circuit source = read_source(arguments);
   return (proving ? report_proof : report_test)(network, source, arguments);

@@ -161,6 +161,7 @@ Command generator(Command command, std::function<Generated(const Arguments&)> bu
                              Takes::one, false, "OUT.circ"});
   command.run = [build = std::move(build)](const Arguments& arguments) {
     checked_output(arguments, FileKind::circuit);
+    expect_jobs({Job::generate});
     write_generated(arguments, build(arguments));
     return Status::done;
   };

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "relucc/core/observer.hpp"
 #include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/gates.hpp"
 #include "relucc/mapping/rewriting.hpp"
@@ -21,6 +22,7 @@ const Circuit* plan_for(const Circuit& circuit, Wire wire, TablePlanner& planner
   const auto is_bits = [&](Wire other) { return circuit.type(other).is_bits(); };
   const bool is_table_of_bits = circuit.kind(wire) == GateKind::table && is_bits(wire) &&
                                 std::ranges::all_of(circuit.operands(wire), is_bits);
+  const ProgressTurns trials("planning tables", 1);  // their mapping is not the circuit's
   return is_table_of_bits ? planner.plan(circuit.parameters(wire), circuit.type(wire).columns())
                           : nullptr;
 }

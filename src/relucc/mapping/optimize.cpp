@@ -2,14 +2,18 @@
 #include <span>
 #include <utility>
 
+#include "relucc/core/observer.hpp"
 #include "relucc/mapping/stages.hpp"
 
 namespace relucc::mapping {
 namespace {
 
 Cover map_once(const Logic& logic, const Settings& settings) {
+  ProgressTurns turns("mapping", 3);
   Cover cover = select_cells(logic, settings);
+  turns.next();
   resubstitute(cover, settings);
+  turns.next();
   resubstitute(cover, settings);
   return cover;
 }
@@ -50,10 +54,12 @@ double badness(const Cover& cover, const Settings& settings) {
 }
 
 /// Maps each cover's own structure again, until two rounds in a row gain next to nothing.
-void remap(Logic& logic, Cover& best, std::span<const Literal> source_bits, Settings settings) {
+void remap(Logic& logic, Cover& best, std::span<const Literal> source_bits, Settings settings,
+           ProgressTurns& turns) {
   Logic latest = logic;
   Cover cover = best;
   for (unsigned round = 0, idle = 0; round < settings.remappings && idle < 2; ++round) {
+    turns.next();
     // Narrow and wide cuts by turns each find what the other cannot.
     settings.cut_leaves = settings.shallow || round % 2 == 1 ? truth_inputs : 4;
     latest = structure_of(latest, cover, source_bits);
@@ -69,9 +75,10 @@ void remap(Logic& logic, Cover& best, std::span<const Literal> source_bits, Sett
 }
 
 Cover map_repeatedly(Logic& logic, std::span<const Literal> source_bits, const Settings& settings) {
+  ProgressTurns turns("mapping", 1 + settings.remappings);
   Cover cover = map_once(logic, settings);
   if (settings.remappings > 0) {
-    remap(logic, cover, source_bits, settings);
+    remap(logic, cover, source_bits, settings, turns);
   }
   return cover;
 }
@@ -85,6 +92,7 @@ Cover map_for_depth(Logic& logic, std::span<const Literal> source_bits, const Se
     logic = std::move(*blocks);  // mapping for size would only give the chains back
     return map_repeatedly(logic, source_bits, settings);
   }
+  ProgressTurns turns("mapping", settings.remappings > 0 ? 3 : 1);
   Cover best = map_repeatedly(logic, source_bits, settings);
   if (settings.remappings == 0) {
     return best;
@@ -92,7 +100,9 @@ Cover map_for_depth(Logic& logic, std::span<const Literal> source_bits, const Se
   Settings for_size = settings;
   for_size.shallow = false;
   for_size.cut_leaves = 4;
+  turns.next();
   const Cover smallest = map_repeatedly(small, source_bits, for_size);
+  turns.next();
   small = balance_trees(structure_of(small, smallest, source_bits));
   Cover other = map_repeatedly(small, source_bits, settings);
   if (badness(other, settings) < badness(best, settings)) {

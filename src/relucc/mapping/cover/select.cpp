@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "relucc/core/progress.hpp"
+#include "relucc/core/observer.hpp"
 #include "relucc/mapping/cover/cubes.hpp"
 #include "relucc/mapping/cover/cut.hpp"
 #include "relucc/mapping/cover/wide.hpp"
@@ -90,12 +90,15 @@ class Selector {
         cover_(logic, settings) {}
 
   Cover run() && {
+    ProgressTurns turns("mapping", settings_->shallow ? 5 : 4);
     if (settings_->shallow) {
       pass(Aim::layers);
+      turns.next();
       cover_.fix_depth();
     }
     for (const Aim aim : {Aim::flow, Aim::flow, Aim::area, Aim::area}) {
       pass(aim);
+      turns.next();
     }
     return std::move(cover_);
   }

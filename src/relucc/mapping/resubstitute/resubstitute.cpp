@@ -22,7 +22,7 @@ class Resubstitution {
     const std::vector<Node> order = cover_->order();
     for (std::size_t done = 0; done < order.size(); ++done) {
       if (done % 64 == 0) {
-        report_progress("resubstituting", done, order.size());
+        report_progress("mapping", done, order.size());
       }
       root_ = order[done];
       if (cover_->readers(root_) > 0) {
