@@ -59,7 +59,7 @@ void try_batch(std::string_view bytes, std::string_view /*file*/) {
       "input a : bits<2>\ninput x : fixed<2>\ninput n : num<-1000,2000>\noutput a\noutput x\n"
       "output n\n"));
   const auto handling = static_cast<InputHandling>(bytes.size() % 3);
-  const auto reader = open_batch(memory_file(bytes), network, handling);
+  const auto reader = open_batch(InputFile(memory_file(bytes)), network, handling);
   stream_as_text(network, *reader, [](std::string_view) {},
                  {.run = {.inputs = handling, .threads = 1}, .chunk_bytes = 256});
 }

@@ -17,11 +17,20 @@ bool read_whole_text(const std::string& text, Number& value) {
 
 }  // namespace
 
+std::vector<std::string> Option::spellings() const {
+  const std::size_t comma = names.find(',');
+  return comma == std::string::npos ? std::vector{names}
+                                    : std::vector{names.substr(0, comma), names.substr(comma + 1)};
+}
+
 void Arguments::set(const std::string& name, std::vector<std::string> values) {
   values_[name] = std::move(values);
 }
 
-bool Arguments::has(std::string_view name) const { return values_.contains(name); }
+bool Arguments::has(std::string_view name) const {
+  const auto found = values_.find(name);
+  return found != values_.end() && !found->second.empty();
+}
 
 std::vector<std::string> Arguments::texts(std::string_view name) const {
   const auto found = values_.find(name);

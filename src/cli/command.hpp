@@ -25,12 +25,19 @@ struct Option {
   /// What the help calls the value: "T", "FILE".
   std::string value_name = {};
   std::vector<std::string> choices = {};
+  /// Left out, the option names a file: the input's name with this in place of its extension.
+  std::string default_suffix = {};
+
+  /// "-o" and "--output".
+  [[nodiscard]] std::vector<std::string> spellings() const;
+  [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
 };
 
 /// What the user gave, looked up by an option's last name: "SOURCE", "--output".
 /// The getters throw InputError, naming the option, for a value of the wrong form.
 class Arguments {
  public:
+  /// With no values, the option is as if left out.
   void set(const std::string& name, std::vector<std::string> values);
 
   [[nodiscard]] bool has(std::string_view name) const;

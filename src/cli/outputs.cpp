@@ -9,6 +9,8 @@
 #include <filesystem>
 
 #include "cli/source.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/io/gzip.hpp"
 #include "relucc/io/input_file.hpp"
 #include "relucc/io/lines.hpp"
 #include "relucc/io/table_numbers.hpp"
@@ -45,6 +47,16 @@ constexpr std::array kinds_of_file{
 };
 
 constexpr std::array<std::string_view, 2> output_options{"--output", "--circuit"};
+constexpr std::array<std::string_view, 10> input_options{
+    "NET",     "--input",   "VALUES",      "SOURCE", "MACHINE",
+    "SAMPLES", "--against", "--reference", "--at",   "--every"};
+/// An argument that only `settle_files` gives.
+constexpr std::string_view default_output = "default output";
+
+/// Where the file's name starts in an option's value.
+std::size_t file_start(std::string_view option, const std::string& text) {
+  return option == "--at" || option == "--every" ? text.find('=') + 1 : 0;
+}
 
 const KindOfFile& about(FileKind kind) { return kinds_of_file.at(static_cast<std::size_t>(kind)); }
 
@@ -74,7 +86,7 @@ bool ends_in_row_of_numbers(std::string_view head) {
 std::string_view kind_by_content(const fs::path& path) {
   const std::string head = InputFile(path).peek(std::size_t{1} << 22);
   const auto holds = [&](std::string_view text) { return head.find(text) != std::string::npos; };
-  if (head.size() > 8 && head[7] == '\0' && head[8] == '{') {
+  if (looks_like_tensors(head)) {
     return holds("\"relucc.network\"") ? about(FileKind::network).name
                                        : "another program's tensors";
   }
@@ -121,26 +133,19 @@ bool is_one_place(const std::string& first, const std::string& second) {
 }
 
 void refuse_to_replace_inputs(const Arguments& arguments, const std::string& path, FileKind kind) {
-  const auto refuse = [&](const std::string& input, std::string_view message) {
-    if (std::error_code missing; fs::equivalent(input, path, missing)) {
-      throw InputError({path}, message);
-    }
-  };
-  // A network may be rewritten in place, since it is read whole first.
-  if (kind != FileKind::network) {
-    refuse(arguments.text("NET"), "this would overwrite the network");
-  }
-  for (const std::string_view option : {"--input", "VALUES"}) {
-    for (const std::string& input : arguments.texts(option)) {
-      refuse(input, "the outputs would overwrite their own inputs");
-    }
-  }
-  for (const std::string_view option :
-       {"SOURCE", "MACHINE", "SAMPLES", "--against", "--reference", "--at", "--every"}) {
+  for (const std::string_view option : input_options) {
     for (const std::string& text : arguments.texts(option)) {
-      const bool follows_target = option == "--at" || option == "--every";
-      refuse(follows_target ? text.substr(text.find('=') + 1) : text,
-             "the result would overwrite a file that it is made from");
+      // A network may be rewritten in place, since it is read whole first.
+      if (std::error_code missing;
+          (option == "NET" && kind == FileKind::network) ||
+          !fs::equivalent(text.substr(file_start(option, text)), path, missing)) {
+        continue;
+      }
+      const bool is_sample = option == "--input" || option == "VALUES";
+      const std::string_view message =
+          is_sample ? "the outputs would overwrite their own inputs"
+                    : "the result would overwrite a file that it is made from";
+      throw InputError({path}, option == "NET" ? "this would overwrite the network" : message);
     }
   }
 }
@@ -156,14 +161,77 @@ void refuse_to_replace_other_kinds(const std::string& path, const KindOfFile& wa
                                found.empty() ? "a file of another kind" : found, wanted.name));
 }
 
+// The user has not named this file, so being of the right kind is not enough.
+void refuse_to_replace_strangers(const std::string& path, FileKind kind) {
+  const std::string head = InputFile(path).peek(std::size_t{1} << 22);
+  constexpr std::array marks{"relucc.network", "\x12\x06relucc", "<title>relucc</title>"};
+  if (kind != FileKind::aiger && std::ranges::none_of(marks, [&](const char* mark) {
+        return head.find(mark) != std::string::npos;
+      })) {
+    throw InputError(
+        {path}, "this would overwrite a file that relucc did not write; name the output with -o");
+  }
+}
+
 }  // namespace
+
+bool names_file(const Option& option) {
+  const std::string name = option.spellings().back();
+  return option.value_name == "FOLDER" ||
+         std::ranges::count(input_options, name) + std::ranges::count(output_options, name) > 0;
+}
+
+Option output_option(const std::string& what, const std::string& suffix) {
+  return {.names = "-o,--output",
+          .help = fmt::format("{} (default: the input's name with {})", what, suffix),
+          .value_name = "OUT",
+          .default_suffix = suffix};
+}
+
+void settle_files(const Command& command, Arguments& arguments) {
+  std::vector<std::string> inputs;
+  for (const std::string_view option : input_options) {
+    std::vector<std::string> texts = arguments.texts(option);
+    for (std::string& text : texts) {
+      const std::size_t start = file_start(option, text);
+      text = text.substr(start) == "-" ? text.substr(0, start).append(standard_input) : text;
+      inputs.push_back(text.substr(start));
+    }
+    arguments.set(std::string(option), std::move(texts));
+  }
+  if (std::ranges::count(inputs, standard_input) > 1) {
+    throw InputError("standard input can be read only once, so only one file may be -");
+  }
+  for (const Option& option : command.options) {
+    const std::string name = option.spellings().back();
+    if (!arguments.has(name) && !option.default_suffix.empty()) {
+      std::error_code missing;
+      const bool is_stream = inputs[0] == standard_input || fs::is_fifo(inputs[0], missing);
+      const std::string path = fs::path(without_gz(inputs[0])).stem() += option.default_suffix;
+      arguments.set(name, {is_stream ? "-" : path});
+      arguments.set(std::string(default_output),
+                    is_stream ? std::vector<std::string>() : std::vector{path});
+    }
+    if (arguments.text(name) == "-" && std::ranges::count(output_options, name) > 0) {
+      arguments.set(name, {std::string(standard_output)});
+    }
+  }
+}
 
 void check_output_path(const Arguments& arguments, const std::string& path, FileKind kind) {
   const KindOfFile& wanted = about(kind);
+  if (path == standard_output && isatty(STDOUT_FILENO) != 0 &&
+      (kind == FileKind::network || kind == FileKind::aiger || kind == FileKind::onnx)) {
+    throw InputError(fmt::format(
+        "a terminal cannot show {}; name a file with -o, or redirect the output", wanted.name));
+  }
   if (std::error_code missing; fs::is_regular_file(path, missing)) {
     refuse_to_replace_inputs(arguments, path, kind);
     if (fs::file_size(path, missing) > 0 && !is_standard_output(path)) {
       refuse_to_replace_other_kinds(path, wanted);
+      if (path == arguments.text(default_output)) {
+        refuse_to_replace_strangers(path, kind);
+      }
     }
   }
   if (const std::string_view named = kind_by_name(path);
@@ -196,6 +264,12 @@ void print_summary(const Arguments& arguments, const std::string& lines) {
     note(lines);
   } else {
     print(lines + '\n');
+  }
+}
+
+void print_default_output(const Arguments& arguments) {
+  if (arguments.has(default_output)) {
+    print(fmt::format("wrote {}\n", arguments.text(default_output)));
   }
 }
 

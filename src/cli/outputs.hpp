@@ -6,7 +6,7 @@
 
 #include "cli/command.hpp"
 
-// What keeps a command from writing over a file that the user still needs.
+// The files that a command names, and what keeps it from writing over one that is still needed.
 
 namespace relucc::cli {
 
@@ -22,6 +22,14 @@ enum class FileKind : std::uint8_t {
   property
 };
 
+[[nodiscard]] bool names_file(const Option& option);
+
+/// -o, which by default names a file in the current folder after the input: NAME and `suffix`.
+[[nodiscard]] Option output_option(const std::string& what, const std::string& suffix);
+
+/// Puts the standard streams in place of `-`, and gives -o its default.
+void settle_files(const Command& command, Arguments& arguments);
+
 /// To be called before any work. Throws InputError if writing a file of this kind to `path` would
 /// replace one that the command reads, or one of another kind. Notes a misleading extension.
 void check_output_path(const Arguments& arguments, const std::string& path, FileKind kind);
@@ -33,5 +41,7 @@ std::string checked_output(const Arguments& arguments, FileKind kind,
 
 /// Says what was written: on standard output, or on standard error if an output went there.
 void print_summary(const Arguments& arguments, const std::string& lines);
+/// Prints the name of the output, if the user did not choose it.
+void print_default_output(const Arguments& arguments);
 
 }  // namespace relucc::cli

@@ -23,7 +23,7 @@ std::vector<Option> source_options() {
   };
 }
 
-Circuit read_source(const Arguments& arguments) {
+Circuit read_source(const Arguments& arguments, const std::string* bytes) {
   const std::vector<std::string> files = arguments.texts("SOURCE");
   ReadOptions options;
   if (arguments.has("--steps")) {
@@ -33,7 +33,8 @@ Circuit read_source(const Arguments& arguments) {
   options.more_files.assign(files.begin() + 1, files.end());
   options.parameters = arguments.texts("--param");
   options.warn = [](const std::string& doubt) { note("note: " + doubt); };
-  Circuit circuit = read_circuit(files.front(), options);
+  Circuit circuit = bytes != nullptr ? read_circuit_bytes(*bytes, files.front(), options)
+                                     : read_circuit(files.front(), options);
   if (arguments.has("--fix")) {
     return fix_inputs(circuit, arguments.texts("--fix"));
   }
@@ -42,9 +43,9 @@ Circuit read_source(const Arguments& arguments) {
 
 Option network_option() { return {"NET", "The network file", Takes::one, true}; }
 
-Network read_network(const Arguments& arguments) {
+Network read_network(const Arguments& arguments, const std::string* bytes) {
   const std::string path = arguments.text("NET");
-  Network network = load_network(path);
+  Network network = bytes != nullptr ? parse_network(*bytes, path) : load_network(path);
   if (!network.certified) {
     note(fmt::format(
         "note: {} is uncertified, since it was edited or made elsewhere; it runs in float64",

@@ -12,12 +12,13 @@ namespace relucc::cli {
 
 /// The positional SOURCE, and the options that say how to read it.
 [[nodiscard]] std::vector<Option> source_options();
-[[nodiscard]] Circuit read_source(const Arguments& arguments);
+/// `bytes` are those of its first file, if that has been read already.
+[[nodiscard]] Circuit read_source(const Arguments& arguments, const std::string* bytes = nullptr);
 
 /// The positional NET.
 [[nodiscard]] Option network_option();
 /// Loads it, with a note on standard error if it is uncertified.
-[[nodiscard]] Network read_network(const Arguments& arguments);
+[[nodiscard]] Network read_network(const Arguments& arguments, const std::string* bytes = nullptr);
 /// Saves a network under --output, and prints its counts.
 void write_network(const Network& network, const Arguments& arguments);
 

@@ -29,7 +29,7 @@ std::string streamed(const Network& network, std::string_view input,
   const Scratch scratch;
   const std::string output = scratch.write("out", "earlier");
   std::string error = error_of([&] {
-    const auto reader = open_batch(scratch.write("in", input), network, options.inputs);
+    const auto reader = open_batch(InputFile(scratch.write("in", input)), network, options.inputs);
     stream_to_file(network, *reader, output, {.format = format, .run = options, .chunk_bytes = 50});
   });
   if (error == "no error") {

@@ -72,7 +72,7 @@ Command compile_command() {
     formats.emplace_back(to_string(format));
   }
   const std::vector<Option> own{
-      {"-o,--output", "The network file to write", Takes::one, true, "NET.safetensors"},
+      output_option("The network file to write", ".safetensors"),
       {"--gates",
        "The smallest gadgets (default), or the paper's own",
        Takes::one,

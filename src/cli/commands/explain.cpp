@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "cli/commands/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
@@ -12,6 +9,7 @@
 #include "relucc/explain/trace.hpp"
 #include "relucc/explain/view.hpp"
 #include "relucc/io/files.hpp"
+#include "relucc/io/table_numbers.hpp"
 #include "relucc/runtime/batch/sample_text.hpp"
 
 namespace relucc::cli {
@@ -31,19 +29,15 @@ Status run_trace(const Arguments& arguments) {
   return Status::done;
 }
 
-bool asks_for_dot(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return extension == ".dot" || extension == ".gv";
-}
-
 Status run_view(const Arguments& arguments) {
-  const bool is_dot = asks_for_dot(arguments.text("--output"));
+  const std::string extension =
+      fold_case(std::filesystem::path(arguments.text("--output")).extension().string());
+  const bool is_dot = extension == ".dot" || extension == ".gv";
   const std::string output = checked_output(arguments, is_dot ? FileKind::drawing : FileKind::page);
   const Network network = read_network(arguments);
   const std::string name = std::filesystem::path(arguments.text("NET")).stem().string();
   write_file(output, is_dot ? to_dot(network) : to_html(network, arguments.text("--title", name)));
+  print_default_output(arguments);
   return Status::done;
 }
 
@@ -80,7 +74,7 @@ Command view_command() {
       "The page is one file, and works offline. A name ending in .dot gives Graphviz instead.\n"
       "Example: relucc view adder.safetensors -o adder.html",
       {network_option(),
-       {"-o,--output", "The file to write", Takes::one, true, "OUT.html"},
+       output_option("The file to write", ".html"),
        {"--title", "The page's heading; by default the network's name", Takes::one, false, "TEXT"}},
       run_view};
 }

@@ -33,10 +33,7 @@ Command export_command() {
           .options =
               {
                   network_option(),
-                  {.names = "-o,--output",
-                   .help = "The ONNX file to write",
-                   .required = true,
-                   .value_name = "OUT.onnx"},
+                  output_option("The ONNX file to write", ".onnx"),
                   {.names = "--dense",
                    .help = "A plain float32 chain of Gemm and Relu, which network verifiers read",
                    .takes = Takes::nothing},
@@ -46,6 +43,7 @@ Command export_command() {
             const Network network = read_network(arguments);
             expect_jobs({Job::convert});
             save_onnx(network, path, {.dense = arguments.has("--dense")});
+            print_default_output(arguments);
             if (arguments.has("--dense") && !network.record.empty() && !count(network).is_mlp) {
               note(
                   "note: the model was layered anew, so its neurons are not those of `relucc key`; "

@@ -9,7 +9,6 @@
 #include "relucc/algorithms/graphs.hpp"
 #include "relucc/io/files.hpp"
 #include "relucc/io/gzip.hpp"
-#include "relucc/io/input_file.hpp"
 #include "relucc/io/text_bytes.hpp"
 
 namespace relucc::cli {
@@ -36,13 +35,6 @@ bool starts_batch(std::string head) {
   return head.starts_with("\x93NUMPY");
 }
 
-// A pipe cannot be looked into twice, and counts as a batch.
-bool holds_batch(const std::string& path) {
-  std::error_code ignored;
-  return !std::filesystem::is_regular_file(path, ignored) ||
-         starts_batch(InputFile(path).peek(batch_head_size));
-}
-
 void note_vertex_numbers(const std::vector<std::string>& vertices) {
   std::string legend;
   bool is_renumbered = false;
@@ -59,18 +51,19 @@ void note_vertex_numbers(const std::vector<std::string>& vertices) {
 }  // namespace
 
 std::optional<std::vector<double>> read_graph_sample(const Arguments& arguments,
+                                                     std::optional<InputFile>& input,
                                                      const Network& network,
                                                      InputHandling handling) {
   const std::vector<std::string> values = arguments.texts("VALUES");
   const bool is_bare = values.size() == 1 && values[0].find('=') == std::string::npos;
-  if ((!is_bare && !arguments.has("--input")) || !graph_options(network.inputs, network.outputs)) {
+  if ((!is_bare && !input) || !graph_options(network.inputs, network.outputs)) {
     return std::nullopt;
   }
-  const std::string path = is_bare ? values[0] : arguments.text("--input");
-  if (!is_bare && holds_batch(path)) {
+  if (input && starts_batch(input->peek(batch_head_size))) {
     return std::nullopt;
   }
-  const std::string bytes = read_file(path);
+  const std::string path = input ? input->name() : values[0];
+  const std::string bytes = input ? input->read_all() : read_file(path);
   std::string storage;
   const std::string_view text = decode_text(bytes, path, storage);
   if (starts_batch(std::string(text.substr(0, batch_head_size)))) {

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "cli/commands/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/io/files.hpp"
+#include "relucc/io/table_numbers.hpp"
 #include "relucc/verify/verify.hpp"
 
 namespace relucc::cli {
@@ -15,9 +14,7 @@ namespace {
 
 Status run_lift(const Arguments& arguments) {
   const std::filesystem::path path = arguments.text("--output");
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = fold_case(path.extension().string());
   if (!extension.empty() && extension != ".aig" && extension != ".aag") {
     throw InputError({path.string()},
                      "lift writes AIGER; end the name in .aig, or in .aag for text");
@@ -32,6 +29,7 @@ Status run_lift(const Arguments& arguments) {
     return Status::undecided;
   }
   write_file(path, *bytes);
+  print_default_output(arguments);
   return Status::done;
 }
 
@@ -48,7 +46,7 @@ Command lift_command() {
       "  relucc lift adder.safetensors -o lifted.aig\n"
       "  berkeley-abc -c 'cec -n adder.aig lifted.aig'",
       {network_option(),
-       {"-o,--output", "The AIGER file to write: .aig, or .aag for text", Takes::one, true, "OUT"},
+       output_option("The AIGER file to write: .aig, or .aag for text", ".lifted.aig"),
        {"--budget", "Time limit (default 600)", Takes::one, false, "SECONDS"}},
       run_lift};
 }

@@ -73,10 +73,6 @@ Status run_scramble(const Arguments& arguments) {
   return Status::done;
 }
 
-Option new_network_option() {
-  return {"-o,--output", "The network file to write", Takes::one, true, "OUT.safetensors"};
-}
-
 }  // namespace
 
 Command patch_command() {
@@ -86,7 +82,7 @@ Command patch_command() {
           "Example: relucc patch adder.safetensors carry1=0 -o patched.safetensors",
           {network_option(),
            {"WIRES", "NAME=VALUE for each wire to force", Takes::many, true},
-           new_network_option(),
+           output_option("The network file to write", ".patched.safetensors"),
            {"--circuit", "Also write the circuit with those wires forced", Takes::one, false,
             "OUT.circ"},
            {"--layout",
@@ -106,7 +102,7 @@ Command scramble_command() {
       "ONNX export as the puzzle. That has the key's neurons if the layout is mlp.\n"
       "Example: relucc scramble adder.safetensors --seed 7 --off-kink -o puzzle.safetensors",
       {network_option(),
-       new_network_option(),
+       output_option("The network file to write", ".scrambled.safetensors"),
        {"--seed", "The same seed gives the same bytes (default 0)", Takes::one, false, "N"},
        {"--dtype", "The number format to stay exact in; by default the floating-point ones",
         Takes::one, false, "FORMAT"},

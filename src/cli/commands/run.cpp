@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -7,6 +9,9 @@
 #include "cli/commands/graph_sample.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
+#include "relucc/driver/compile.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/readers/formats.hpp"
 #include "relucc/runtime/batch/batch_reader.hpp"
 #include "relucc/runtime/batch/sample_text.hpp"
 #include "relucc/runtime/batch/stream.hpp"
@@ -16,9 +21,6 @@ namespace relucc::cli {
 namespace {
 
 RunOptions requested_run(const Arguments& arguments) {
-  if (arguments.has("--input") && arguments.has("VALUES")) {
-    throw InputError("give the inputs either as name=value or with --input, not both");
-  }
   if (arguments.has("--real") && arguments.has("--round")) {
     throw InputError("--real leaves inputs as they are and --round rounds them; choose one");
   }
@@ -35,7 +37,8 @@ BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader
   const std::string path = arguments.text("--output");
   const std::optional<BatchFormat> named = batch_format(path);
   if (!arguments.has("--json")) {
-    return named.value_or(arguments.has("--output") ? reader.format() : BatchFormat::csv);
+    const bool is_shown = path.empty() || (path == standard_output && isatty(STDOUT_FILENO) != 0);
+    return named.value_or(is_shown ? BatchFormat::csv : reader.format());
   }
   if (named.value_or(BatchFormat::json) != BatchFormat::json) {
     throw InputError(fmt::format("--json writes JSON, but the name {} asks for another format",
@@ -64,16 +67,48 @@ void print_one_sample(const Network& network, const std::vector<double>& sample,
   }
 }
 
-Status run_network(const Arguments& arguments) {
+/// Loads NET, or compiles it if it is a source. That and any further files then become SOURCE.
+Network obtain_network(Arguments& arguments) {
+  const std::string path = arguments.text("NET");
+  const std::string bytes = read_file(path);
+  if (looks_like_tensors(bytes) || path.ends_with(".safetensors")) {
+    for (const Option& option : source_options()) {
+      if (arguments.has(option.spellings().back())) {
+        throw InputError({path}, option.names + " is for a source, and this is a network");
+      }
+    }
+    checked_output(arguments, FileKind::samples);
+    expect_jobs({Job::run});
+    return read_network(arguments, &bytes);
+  }
+  std::vector<std::string> files{path};
+  std::vector<std::string> values;
+  for (const std::string& word : arguments.texts("VALUES")) {
+    (format_by_name(word) == "Verilog" ? files : values).push_back(word);
+  }
+  arguments.set("NET", {});
+  arguments.set("SOURCE", files);
+  arguments.set("VALUES", values);
+  checked_output(arguments, FileKind::samples);
+  expect_jobs({Job::read, Job::lower, Job::map, Job::assemble, Job::run});
+  return compile(read_source(arguments, &bytes));
+}
+
+Status run_network(Arguments arguments) {
   const RunOptions options = requested_run(arguments);
-  const std::string output = checked_output(arguments, FileKind::samples);
-  expect_jobs({Job::run});
-  const Network network = read_network(arguments);
+  const Network network = obtain_network(arguments);
+  if (arguments.has("--input") && arguments.has("VALUES")) {
+    throw InputError("give the inputs either as name=value or with --input, not both");
+  }
+  std::optional<InputFile> input;
+  if (arguments.has("--input")) {
+    input.emplace(arguments.text("--input"));
+  }
   std::unique_ptr<BatchReader> reader;
   const std::optional<std::vector<double>> graph =
-      read_graph_sample(arguments, network, options.inputs);
-  if (!graph && arguments.has("--input")) {
-    reader = open_batch(arguments.text("--input"), network, options.inputs);
+      read_graph_sample(arguments, input, network, options.inputs);
+  if (!graph && input) {
+    reader = open_batch(std::move(*input), network, options.inputs);
   } else {
     std::vector<double> sample =
         graph ? *graph : parse_sample(network, arguments.texts("VALUES"), options.inputs);
@@ -87,7 +122,7 @@ Status run_network(const Arguments& arguments) {
                              .run = options,
                              .with_signs = arguments.has("--signed")};
   if (arguments.has("--output")) {
-    stream_to_file(network, *reader, output, stream);
+    stream_to_file(network, *reader, arguments.text("--output"), stream);
   } else {
     stream_as_text(
         network, *reader, [](std::string_view text) { print(std::string(text)); }, stream);
@@ -98,7 +133,7 @@ Status run_network(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {
+  Command command{
       .name = "run",
       .summary = "Evaluate a network's weights on one sample or on a batch",
       .footer =
@@ -110,11 +145,12 @@ Command run_command() {
           "\n"
           "Examples:\n"
           "  relucc run adder.safetensors a=3 b=0xff\n"
+          "  relucc run adder.circ a=3 b=0xff\n"
           "  relucc run adder.safetensors --input pairs.csv\n"
           "  relucc run adder.safetensors --input bits.npy --output sums.npy",
       .options =
           {
-              network_option(),
+              {"NET", "The network file, or a source to compile first", Takes::one, true},
               {.names = "VALUES",
                .help = "name=value for each input port: decimal, 0x or 0b, of any width",
                .takes = Takes::many},
@@ -141,6 +177,9 @@ Command run_command() {
                .takes = Takes::nothing},
           },
       .run = run_network};
+  const std::vector<Option> reading = source_options();
+  command.options.insert(command.options.end(), reading.begin() + 1, reading.end());
+  return command;
 }
 
 }  // namespace relucc::cli

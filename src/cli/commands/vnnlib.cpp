@@ -8,6 +8,7 @@
 #include "relucc/core/text.hpp"
 #include "relucc/export/benchmark.hpp"
 #include "relucc/export/vnnlib/vnnlib.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/io/gzip.hpp"
 #include "relucc/readers/read.hpp"
 
@@ -61,10 +62,14 @@ Status run_vnnlib(const Arguments& arguments) {
   if (arguments.has("SOURCE") == arguments.has("--family")) {
     throw InputError("give either a SOURCE or --family");
   }
+  if (arguments.text("--output") == standard_output) {
+    throw InputError("vnnlib writes a folder, which cannot go to standard output");
+  }
   const BenchmarkOptions options = read_benchmark_options(arguments);
   const std::vector<Question> questions =
       arguments.has("SOURCE") ? source_questions(arguments) : family_questions(arguments);
-  const std::filesystem::path folder = arguments.text("--output");
+  const std::filesystem::path folder = arguments.text(
+      "--output", arguments.text("--family", questions.empty() ? "" : questions[0].name));
   for (const Question& question : questions) {
     const std::string name = folder / plain_name(question.name);
     check_output_path(arguments, name + ".onnx", FileKind::onnx);
@@ -74,6 +79,9 @@ Status run_vnnlib(const Arguments& arguments) {
   for (const Answer& answer : answers) {
     print(fmt::format("{}: {}, {}\n", answer.name, counted(answer.relus, "ReLU"),
                       to_string(answer.satisfiable)));
+  }
+  if (!arguments.has("--output")) {
+    print(fmt::format("wrote {}/\n", folder.string()));
   }
   return std::ranges::count(answers, Satisfiable::unknown, &Answer::satisfiable) > 0
              ? Status::undecided
@@ -87,7 +95,8 @@ Command vnnlib_command() {
   options.front().required = false;
   options.insert(
       options.begin() + 1,
-      {{"-o,--output", "The folder to write into; made if need be", Takes::one, true, "FOLDER"},
+      {{"-o,--output", "The folder to write into; by default named after SOURCE or the family",
+        Takes::one, false, "FOLDER"},
        {"--against", "Ask instead whether SOURCE ever differs from this circuit", Takes::one, false,
         "OTHER"},
        {.names = "--family",

@@ -8,8 +8,17 @@
 
 namespace relucc {
 
+/// These paths stand for the open streams themselves.
+inline constexpr std::string_view standard_input = "/dev/stdin";
+inline constexpr std::string_view standard_output = "/dev/stdout";
+
 /// The whole file. Throws InputError with the path and the system's reason.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
+
+/// Whether the bytes start as a safetensors file does, with the length of a header in JSON.
+[[nodiscard]] inline bool looks_like_tensors(std::string_view bytes) {
+  return bytes.size() > 8 && bytes[7] == '\0' && bytes[8] == '{';
+}
 
 /// A file that appears under its name only once it is whole. Until `commit`, bytes go to a
 /// temporary file beside it, which the destructor removes. Failures throw InputError.

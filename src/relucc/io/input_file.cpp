@@ -1,6 +1,7 @@
 #include "relucc/io/input_file.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,7 +9,9 @@
 #include <utility>
 
 #include "relucc/core/error.hpp"
+#include "relucc/core/limits.hpp"
 #include "relucc/core/text.hpp"
+#include "relucc/io/files.hpp"
 #include "relucc/io/gzip.hpp"
 #include "relucc/io/text_bytes.hpp"
 
@@ -22,7 +25,9 @@ constexpr std::size_t longest_line = std::size_t{1} << 28;
 void InputFile::Closer::operator()(std::FILE* file) const { std::fclose(file); }
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : name_(path.string()), file_(std::fopen(path.c_str(), "rb")) {
+    : name_(path.string()),
+      file_(path == standard_input ? fdopen(dup(STDIN_FILENO), "rb")
+                                   : std::fopen(path.c_str(), "rb")) {
   if (!file_) {
     fail();
   }
@@ -48,6 +53,22 @@ std::size_t InputFile::read(std::span<char> bytes) {
     fail();
   }
   return count;
+}
+
+std::string InputFile::read_all() {
+  std::string bytes;
+  for (std::size_t chunk = size_.value_or(65535) + 1;; chunk = std::size_t{1} << 20) {
+    const std::size_t filled = bytes.size();
+    if (filled + chunk > (size_ ? limits::file_bytes : limits::file_bytes / 8)) {
+      throw InputError({name_}, fmt::format("the limit is {} GiB for a file, {} for a stream",
+                                            limits::file_bytes >> 30U, limits::file_bytes >> 33U));
+    }
+    bytes.resize(filled + chunk);
+    bytes.resize(filled + read(std::span(bytes).subspan(filled)));
+    if (bytes.size() < filled + chunk) {
+      return bytes;
+    }
+  }
 }
 
 std::string InputFile::peek(std::size_t count) {

@@ -22,6 +22,7 @@ class InputFile {
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
   /// How many bytes it filled: fewer than all only at the end of the file.
   std::size_t read(std::span<char> bytes);
+  [[nodiscard]] std::string read_all();
   /// The next bytes, up to `count`, which a later `read` still gives.
   [[nodiscard]] std::string peek(std::size_t count);
   void seek(std::uint64_t offset);

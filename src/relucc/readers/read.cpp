@@ -74,7 +74,7 @@ void refuse_other_files(std::string_view text, std::string_view file) {
       text.size() > at && text.substr(at).starts_with("ustar") && text[at - 1] == '\0') {
     throw InputError({file}, "this is a tar archive; unpack it, and give the circuit's own file");
   }
-  if (text.size() > 8 && text[7] == '\0' && text[8] == '{') {
+  if (looks_like_tensors(text)) {
     throw InputError({file}, "this is a network file, where a circuit is expected");
   }
 }

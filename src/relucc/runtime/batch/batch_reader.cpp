@@ -144,15 +144,14 @@ std::optional<BatchFormat> batch_format(const std::filesystem::path& path) {
   return extension == ".json" ? std::optional(BatchFormat::json) : std::nullopt;
 }
 
-std::unique_ptr<BatchReader> open_batch(const std::filesystem::path& path, const Network& network,
+std::unique_ptr<BatchReader> open_batch(InputFile file, const Network& network,
                                         InputHandling handling) {
-  InputFile file(path);
   const std::string start = file.peek(npy_magic.size());
   if (start.starts_with("PK\x03\x04")) {
     throw InputError({file.name()},
                      "this is a zip archive, as .npz and .xlsx are; save it as .npy or .csv");
   }
-  if (start == npy_magic || batch_format(path) == BatchFormat::npy) {
+  if (start == npy_magic || batch_format(file.name()) == BatchFormat::npy) {
     return std::make_unique<NpyBatch>(std::move(file), network.input_columns());
   }
   if (network.inputs.empty()) {

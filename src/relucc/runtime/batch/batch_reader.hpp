@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "relucc/io/input_file.hpp"
 #include "relucc/runtime/evaluator.hpp"
 
 namespace relucc {
@@ -50,8 +51,7 @@ class BatchReader {
 };
 
 /// Opens a .npy or CSV file of inputs for the network, telling which by its content.
-[[nodiscard]] std::unique_ptr<BatchReader> open_batch(const std::filesystem::path& path,
-                                                      const Network& network,
+[[nodiscard]] std::unique_ptr<BatchReader> open_batch(InputFile file, const Network& network,
                                                       InputHandling handling);
 
 /// A batch of just this sample.
