@@ -55,8 +55,12 @@ Network read_network(const Arguments& arguments, const std::string* bytes) {
 }
 
 void write_network(const Network& network, const Arguments& arguments) {
+  save_network(network, arguments.text("--output"));
+  print_counts(network, arguments);
+}
+
+void print_counts(const Network& network, const Arguments& arguments) {
   const std::string path = arguments.text("--output");
-  save_network(network, path);
   const Counts counts = count(network);
   print_summary(arguments,
                 fmt::format("{}: {}, depth {}, {}", path, counted(counts.neurons, "neuron"),

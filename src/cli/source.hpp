@@ -21,5 +21,6 @@ namespace relucc::cli {
 [[nodiscard]] Network read_network(const Arguments& arguments, const std::string* bytes = nullptr);
 /// Saves a network under --output, and prints its counts.
 void write_network(const Network& network, const Arguments& arguments);
+void print_counts(const Network& network, const Arguments& arguments);
 
 }  // namespace relucc::cli

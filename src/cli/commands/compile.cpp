@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/commands/commands.hpp"
+#include "cli/commands/verify.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/circuit/flatten.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/network/file.hpp"
 
 namespace relucc::cli {
 namespace {
@@ -33,7 +37,7 @@ CompileOptions read_compile_options(const Arguments& arguments) {
   return options;
 }
 
-std::vector<Job> compile_jobs(const CompileOptions& options) {
+std::vector<Job> compile_jobs(const CompileOptions& options, bool proves) {
   std::vector jobs{Job::read, Job::lower, Job::map, Job::assemble};
   if (options.optimize == Optimize::none || options.gates == Gates::paper || options.patchable) {
     std::erase(jobs, Job::map);
@@ -41,15 +45,39 @@ std::vector<Job> compile_jobs(const CompileOptions& options) {
   if (options.layout == Layout::mlp) {
     jobs.push_back(Job::layer);
   }
+  if (proves) {
+    jobs.push_back(Job::prove);
+  }
   return jobs;
+}
+
+// The proof is of the file's own bytes, and comes first, so that a wrong network is never saved.
+Status prove_and_write(const std::string& bytes, const Circuit& source,
+                       const Arguments& arguments) {
+  const std::string path = arguments.text("--output");
+  const Network network = parse_network(bytes, path);
+  const Finding finding = find_by_proof(network, source, arguments);
+  if (finding.status != Status::differs) {
+    write_file(path, bytes);
+    print_counts(network, arguments);
+  }
+  print_summary(arguments, finding.verdict + finding.details);
+  if (finding.status == Status::differs) {
+    note(fmt::format("relucc: this is a bug in relucc, and {} was not written", path));
+  } else if (finding.status == Status::undecided) {
+    note(fmt::format("note: {} is saved, but not proved", path));
+  }
+  return finding.status;
 }
 
 Status run_compile(const Arguments& arguments) {
   checked_output(arguments, FileKind::network);
   const std::vector<std::string> sources = arguments.texts("SOURCE");
   const CompileOptions options = read_compile_options(arguments);
-  expect_jobs(compile_jobs(options));
+  expect_jobs(compile_jobs(options, arguments.has("--prove")));
+  static_cast<void>(read_prove_options(arguments));
   Circuit circuit = read_source(arguments);
+  const Circuit source = arguments.has("--prove") ? circuit : Circuit();
   Network network;
   try {
     if (arguments.has("--name-wires")) {
@@ -58,6 +86,9 @@ Status run_compile(const Arguments& arguments) {
     network = compile(std::move(circuit), options);
   } catch (const InputError& error) {
     throw InputError({sources.front()}, error.what());
+  }
+  if (arguments.has("--prove")) {
+    return prove_and_write(serialize_network(std::exchange(network, {})), source, arguments);
   }
   write_network(network, arguments);
   return Status::done;
@@ -101,6 +132,9 @@ Command compile_command() {
        Takes::nothing},
       {"--name-wires", "Name every wire that has no name, as in AIGER: gate 12 becomes w12",
        Takes::nothing},
+      {"--prove", "Prove that the file equals the source, as `relucc verify --prove` does",
+       Takes::nothing},
+      budget_option(),
   };
   std::vector<Option> options = source_options();
   options.insert(options.begin() + 1, own.begin(), own.end());

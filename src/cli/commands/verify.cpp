@@ -1,14 +1,49 @@
-#include "relucc/verify/verify.hpp"
+#include "cli/commands/verify.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "cli/commands/commands.hpp"
 #include "cli/source.hpp"
+#include "relucc/core/text.hpp"
+#include "relucc/export/text.hpp"
+#include "relucc/runtime/batch/sample_text.hpp"
+#include "relucc/verify/deadline.hpp"
+#include "relucc/verify/test/replay.hpp"
 
 namespace relucc::cli {
 namespace {
 
-Status report_test(const Network& network, const Circuit& source, const Arguments& arguments) {
+Finding with_counterexample(Finding finding, const std::optional<Counterexample>& found,
+                            const Network& network, const Circuit& source, bool with_signs) {
+  finding.members += fmt::format(R"(, "certified": {}, "counterexample": )", network.certified);
+  if (!found) {
+    finding.members += "null";
+    return finding;
+  }
+  const auto values = [&](const std::vector<Port>& ports, std::span<const double> columns) {
+    std::string text;
+    if (std::ranges::all_of(columns, [](double value) { return std::isfinite(value); })) {
+      SampleFormatter(ports, with_signs).append_json(columns, text);
+    }
+    return text.empty() ? "null" : text;
+  };
+  const Counterexample example =
+      with_signs ? verification::replay(network, source, found->inputs, true).value_or(*found)
+                 : *found;
+  finding.status = Status::differs;
+  finding.details += '\n' + example.description;
+  finding.members += fmt::format(
+      R"({{"inputs": {}, "network_outputs": {}, "source_outputs": {}, "broken_claim": {}}})",
+      values(network.inputs, example.inputs), values(network.outputs, example.network_outputs),
+      values(network.outputs, example.source_outputs),
+      example.broken_claim ? std::to_string(*example.broken_claim) : "null");
+  return finding;
+}
+
+Finding find_by_test(const Network& network, const Circuit& source, const Arguments& arguments) {
   VerifyOptions options{.seed = arguments.count("--seed"),
                         .exhaustive = arguments.has("--exhaustive")};
   if (arguments.has("--samples")) {
@@ -20,59 +55,88 @@ Status report_test(const Network& network, const Circuit& source, const Argument
         "note: some sums do not fit float64, so they were evaluated exactly; an engine that "
         "computes in float64 may give other values");
   }
+  Finding finding{.verdict = result.counterexample ? "different" : "equal"};
   if (result.counterexample) {
-    print(fmt::format(
-        "different: counterexample at input {} of the {}\n{}\n", result.inputs_tried,
-        result.exhaustive ? "exhaustive test" : fmt::format("random test (seed {})", options.seed),
-        result.counterexample->description));
-    return Status::differs;
+    finding.details = fmt::format(
+        ": counterexample at input {} of the {}", result.inputs_tried,
+        result.exhaustive ? "exhaustive test" : fmt::format("random test (seed {})", options.seed));
+  } else if (result.exhaustive) {
+    finding.details = fmt::format(" on all {} inputs (exhaustive test)", result.inputs_tried);
+  } else {
+    finding.details = fmt::format(" on {} random inputs (seed {}); --prove covers all of them",
+                                  result.inputs_tried, options.seed);
   }
-  print(result.exhaustive
-            ? fmt::format("equal on all {} inputs (exhaustive test)\n", result.inputs_tried)
-            : fmt::format("equal on {} random inputs (seed {}); --prove covers all of them\n",
-                          result.inputs_tried, options.seed));
-  return Status::done;
+  finding.members =
+      fmt::format(R"(, "method": "{}", "inputs_tried": {}, "seed": {}, "beyond_float64": {})",
+                  result.exhaustive ? "exhaustive" : "random", result.inputs_tried, options.seed,
+                  result.beyond_float64);
+  return with_counterexample(finding, result.counterexample, network, source,
+                             arguments.has("--signed"));
 }
 
-Status report_proof(const Network& network, const Circuit& source, const Arguments& arguments) {
-  const ProveResult result =
-      prove(network, source, {.budget = arguments.number("--budget", ProveOptions().budget)});
-  switch (result.verdict) {
-    case Verdict::proved:
-      print(fmt::format("proved: the network equals the source on every valid input{}\n({})\n",
-                        network.certified ? ", and its certificate holds" : "",
-                        result.explanation));
-      return Status::done;
-    case Verdict::refuted:
-      print(fmt::format("refuted: counterexample {}\n{}\n", result.explanation,
-                        result.counterexample->description));
-      return Status::differs;
-    default:
-      print(fmt::format("undecided: {}\n", result.explanation));
-      return Status::undecided;
-  }
-}
-
-Status run_verify(const Arguments& arguments) {
+Finding examine(const Arguments& arguments) {
   const bool proving = arguments.has("--prove");
   for (const std::string_view option : {"--samples", "--seed", "--exhaustive"}) {
     if (proving && arguments.has(option)) {
       throw InputError(fmt::format("{} is for a test, and does not go with --prove", option));
     }
   }
-  if (!proving && arguments.has("--budget")) {
-    throw InputError("--budget limits a proof; add --prove");
-  }
+  static_cast<void>(read_prove_options(arguments));
   if (arguments.has("--exhaustive") && arguments.has("--samples")) {
     throw InputError("--exhaustive tries every input, and does not go with --samples");
   }
   expect_jobs({Job::read, proving ? Job::prove : Job::test});
   const Network network = read_network(arguments);
   const Circuit source = read_source(arguments);
-  return (proving ? report_proof : report_test)(network, source, arguments);
+  return (proving ? find_by_proof : find_by_test)(network, source, arguments);
+}
+
+Status run_verify(const Arguments& arguments) try {
+  const Finding finding = examine(arguments);
+  const std::string text = finding.verdict + finding.details;
+  print(arguments.has("--json") ? fmt::format("{{\"verdict\": \"{}\"{}, \"message\": {}}}\n",
+                                              finding.verdict, finding.members, json_text(text))
+                                : text + '\n');
+  return finding.status;
+} catch (const std::exception& error) {
+  if (arguments.has("--json")) {
+    print(fmt::format("{{\"verdict\": \"error\", \"message\": {}}}\n",
+                      json_text(as_utf8(error.what()))));
+  }
+  throw;
 }
 
 }  // namespace
+
+Option budget_option() {
+  return {"--budget", "Time limit for --prove, after which it is undecided (default 600)",
+          Takes::one, false, "SECONDS"};
+}
+
+ProveOptions read_prove_options(const Arguments& arguments) {
+  if (!arguments.has("--prove") && arguments.has("--budget")) {
+    throw InputError("--budget limits a proof; add --prove");
+  }
+  const double budget = arguments.number("--budget", ProveOptions().budget);
+  verification::check_budget(budget);
+  return {.budget = budget};
+}
+
+Finding find_by_proof(const Network& network, const Circuit& source, const Arguments& arguments) {
+  const ProveResult result = prove(network, source, read_prove_options(arguments));
+  Finding finding{Status::undecided, "undecided", ": " + result.explanation};
+  if (result.verdict == Verdict::proved) {
+    finding = {
+        Status::done, "proved",
+        fmt::format(": the network equals the source on every valid input{}\n({})",
+                    network.certified ? ", and its certificate holds" : "", result.explanation)};
+  } else if (result.verdict == Verdict::refuted) {
+    finding = {Status::differs, "refuted", ": counterexample " + result.explanation};
+  }
+  finding.members = R"(, "method": "proof")";
+  return with_counterexample(finding, result.counterexample, network, source,
+                             arguments.has("--signed"));
+}
 
 Command verify_command() {
   std::vector<Option> options = source_options();
@@ -81,12 +145,13 @@ Command verify_command() {
       options.end(),
       {{"--prove", "Prove equality on all inputs, and the certificate, instead of testing",
         Takes::nothing},
-       {"--budget", "Time limit for --prove, after which it is undecided (default 600)", Takes::one,
-        false, "SECONDS"},
+       budget_option(),
        {"--samples", "How many random inputs to try (default: a second or two's worth)", Takes::one,
         false, "N"},
        {"--seed", "Seed of the random inputs (default 0)", Takes::one, false, "N"},
-       {"--exhaustive", "Try every input, however long that takes", Takes::nothing}});
+       {"--exhaustive", "Try every input, however long that takes", Takes::nothing},
+       {"--signed", "Show signed ports as signed numbers: -1 and not 255", Takes::nothing},
+       {"--json", "Print one JSON object, which begins with the verdict", Takes::nothing}});
   return {
       "verify", "Test or prove that a saved network equals its source",
       "The saved weights are evaluated exactly, and nothing else in the file is trusted. A test\n"

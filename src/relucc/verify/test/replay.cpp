@@ -7,12 +7,18 @@
 #include <vector>
 
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/core/assignments.hpp"
 #include "relucc/verify/bounds/dyadic.hpp"
 
 namespace relucc::verification {
 namespace {
 
-std::string exact_value(const Type& type, std::span<const Dyadic> columns) {
+std::string port_value(const Port& port, std::span<const double> columns, bool with_signs) {
+  return with_signs ? format_port_value(port, columns) : format_value(port.type, columns);
+}
+
+std::string exact_value(const Port& port, std::span<const Dyadic> columns, bool with_signs) {
+  const Type& type = port.type;
   std::vector<double> rounded;
   for (std::size_t column = 0; column < columns.size(); ++column) {
     rounded.push_back(columns[column].approximate());
@@ -23,12 +29,12 @@ std::string exact_value(const Type& type, std::span<const Dyadic> columns) {
           columns.size() > 1 ? fmt::format(" in bit {}", column) : "", to_string(type));
     }
   }
-  return format_value(type, rounded);
+  return port_value(port, rounded, with_signs);
 }
 
 /// A line for each of the first ports that differ.
 std::string list_differences(std::span<const Port> ports, std::span<const Dyadic> found,
-                             std::span<const double> expected) {
+                             std::span<const double> expected, bool with_signs) {
   constexpr std::size_t shown = 8;
   std::string lines;
   std::size_t differing = 0;
@@ -37,8 +43,9 @@ std::string list_differences(std::span<const Port> ports, std::span<const Dyadic
     const auto theirs = expected.first(ours.size());
     const auto equal = [](const Dyadic& a, double b) { return a.compare(b) == 0; };
     if (!std::ranges::equal(ours, theirs, equal) && ++differing <= shown) {
-      lines += fmt::format("\noutput {}: the network gives {}, the source {}", in_quotes(port.name),
-                           exact_value(port.type, ours), format_value(port.type, theirs));
+      lines +=
+          fmt::format("\noutput {}: the network gives {}, the source {}", in_quotes(port.name),
+                      exact_value(port, ours, with_signs), port_value(port, theirs, with_signs));
     }
     found = found.subspan(ours.size());
     expected = expected.subspan(ours.size());
@@ -50,7 +57,7 @@ std::string list_differences(std::span<const Port> ports, std::span<const Dyadic
 }  // namespace
 
 std::optional<Counterexample> replay(const Network& network, const Circuit& source,
-                                     std::span<const double> inputs) {
+                                     std::span<const double> inputs, bool with_signs) {
   Counterexample example;
   example.source_outputs = interpret(source, inputs);
   std::vector<Dyadic> values(inputs.begin(), inputs.end());
@@ -75,7 +82,7 @@ std::optional<Counterexample> replay(const Network& network, const Circuit& sour
 
   const auto outputs = std::span(values).subspan(inputs.size() + neurons);
   const std::string differences =
-      list_differences(network.outputs, outputs, example.source_outputs);
+      list_differences(network.outputs, outputs, example.source_outputs, with_signs);
   if (!differences.empty()) {
     fault = differences;
     example.broken_claim.reset();
@@ -87,8 +94,13 @@ std::optional<Counterexample> replay(const Network& network, const Circuit& sour
   for (const Dyadic& output : outputs) {
     example.network_outputs.push_back(output.approximate());
   }
-  example.description =
-      "input: " + (inputs.empty() ? "(none)" : format_assignments(network.inputs, inputs)) + fault;
+  example.description = inputs.empty() ? "input: (none)" : "input:";
+  for (const Port& port : network.inputs) {
+    const auto columns = inputs.first(port.type.columns());
+    example.description += fmt::format(" {}={}", port.name, port_value(port, columns, with_signs));
+    inputs = inputs.subspan(columns.size());
+  }
+  example.description += fault;
   return example;
 }
 
