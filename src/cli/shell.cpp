@@ -1,12 +1,18 @@
 // Hands the commands' descriptions to CLI11, and turns errors into messages and exit statuses.
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <new>
+#include <span>
 
 #include "cli/commands/commands.hpp"
-#include "cli/source.hpp"
+#include "cli/outputs.hpp"
+#include "cli/spelling.hpp"
 #include "cli/terminal.hpp"
+#include "relucc/core/error.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/io/leftovers.hpp"
 
@@ -15,11 +21,11 @@ namespace {
 
 constexpr int internal_error_status = 70;  // EX_SOFTWARE
 
-std::string lookup_name(const Option& option) {
-  return option.names.substr(option.names.rfind(',') + 1);
-}
-
 void declare(CLI::App& app, const Option& option) {
+  if (option.names == "--version") {
+    app.set_version_flag(option.names, "relucc " RELUCC_VERSION, option.help);
+    return;
+  }
   if (option.takes == Takes::nothing) {
     app.add_flag(option.names)->description(option.help)->disable_flag_override();
     return;
@@ -28,7 +34,7 @@ void declare(CLI::App& app, const Option& option) {
   added->required(option.required)->type_name(option.value_name);
   if (option.takes == Takes::many) {
     // A named option takes one value each time it is given, so that it cannot swallow a positional.
-    const bool is_positional = !option.names.starts_with('-');
+    const bool is_positional = option.is_positional();
     added->take_all()->expected(1, is_positional ? CLI::detail::expected_max_vector_size : 1);
     added->allow_extra_args(is_positional);
   }
@@ -61,30 +67,68 @@ Status dispatch(const CLI::App& app, const Command& command) {
   }
   Arguments arguments;
   for (const Option& option : command.options) {
-    if (const CLI::Option* given = app.get_option(lookup_name(option)); given->count() > 0) {
-      arguments.set(lookup_name(option), given->results());
-    }
+    const std::string name = option.spellings().back();
+    arguments.set(name, app.get_option(name)->results());
   }
+  settle_files(command, arguments);
   return command.run(arguments);
 }
 
-Status parse_and_run(const std::vector<std::string>& arguments) {
-  const Command root{"relucc",
-                     "Compiles circuits into ReLU networks that compute them exactly.",
-                     "Exit status: 0 done or equal; 1 network and source differ; 2 bad input or "
-                     "usage; 3 undecided.\n`relucc COMMAND --help` describes each command.",
-                     {},
-                     {},
-                     all_commands()};
+/// The command that the first words name. Adds them to `path`.
+const Command& named_command(const Command& command, std::span<const std::string> words,
+                             std::string& path) {
+  if (command.subcommands.empty() || words.empty() || words[0].starts_with('-')) {
+    return command;
+  }
+  std::vector<std::string> names;
+  for (const Command& subcommand : command.subcommands) {
+    if (subcommand.name == words[0]) {
+      return named_command(subcommand, words.subspan(1), path += " " + words[0]);
+    }
+    names.push_back(subcommand.name);
+  }
+  const std::string hint = suggestion(words[0], names);
+  throw InputError(fmt::format("{} is not a command of relucc{}{}", in_quotes(words[0]), path,
+                               hint.empty() ? "; see `relucc help" + path + "`" : hint));
+}
+
+/// A misspelt option comes first, since it is the likely cause of any other complaint.
+[[noreturn]] void refuse_usage(const CLI::App& app, const CLI::ParseError& error,
+                               const Command& command, const std::string& path) {
+  std::vector<std::string> names{"--help"};
+  for (const Option& option : command.options) {
+    if (!option.is_positional()) {
+      std::ranges::copy(option.spellings(), std::back_inserter(names));
+    }
+  }
+  const std::string see = "; see `relucc help" + path + "`";
+  for (const std::string& word : app.remaining(true)) {
+    if (word.starts_with('-') && word.find_first_not_of('-') != std::string::npos) {
+      const std::string name = word.substr(0, word.find('='));
+      const std::string hint = suggestion(name, names);
+      throw InputError(fmt::format("{} is not an option of relucc{}{}", in_quotes(name), path,
+                                   hint.empty() ? see : hint));
+    }
+  }
+  throw InputError(error.what() + see);
+}
+
+Status parse_and_run(std::vector<std::string> arguments) {
+  if (!arguments.empty() && arguments[0] == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
+  const Command root = root_command();
+  std::string path;
+  const Command& command = named_command(root, arguments, path);
   CLI::App app(root.summary, root.name);
-  app.set_version_flag("--version", "relucc " RELUCC_VERSION);
   app.get_formatter()->column_width(28);
   declare(app, root);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) {
-      throw InputError(std::string(error.what()) + "; see --help");
+      refuse_usage(app, error, command, path);
     }
     app.exit(error);
     std::cout.flush();
@@ -100,6 +144,7 @@ int run(const std::vector<std::string>& arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   const SignalScope signals;
   try {
+    expect_jobs({});
     const ProgressScope progress(show_progress);
     const Status status = parse_and_run(arguments);
     clear_progress();

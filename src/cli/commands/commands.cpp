@@ -2,24 +2,23 @@
 
 namespace relucc::cli {
 
-std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  commands.push_back(compile_command());
-  commands.push_back(run_command());
-  commands.push_back(stats_command());
-  commands.push_back(verify_command());
-  commands.push_back(lift_command());
-  commands.push_back(export_command());
-  commands.push_back(trace_command());
-  commands.push_back(view_command());
-  commands.push_back(key_command());
-  commands.push_back(patch_command());
-  commands.push_back(scramble_command());
-  commands.push_back(vnnlib_command());
-  commands.push_back(generate_command());
-  commands.push_back(surgery_command());
-  commands.push_back(gates_command());
-  return commands;
+Command root_command() {
+  const Command help{"help",
+                     "Describe a command and its options",
+                     "Example: relucc help generate tsp",
+                     {{"COMMAND", "The command; by default, all are listed", Takes::many}}};
+  return {.name = "relucc",
+          .summary = "Compiles circuits into ReLU networks that compute them exactly.",
+          .footer =
+              "Exit status: 0 done or equal; 1 network and source differ; 2 bad input or usage; 3 "
+              "undecided.\nIn place of a file, - stands for standard input or output.\n`relucc "
+              "help COMMAND` describes each command.",
+          .options = {{"--version", "Print the version", Takes::nothing}},
+          .subcommands = {compile_command(), run_command(), stats_command(), verify_command(),
+                          lift_command(), export_command(), trace_command(), view_command(),
+                          key_command(), patch_command(), scramble_command(), vnnlib_command(),
+                          generate_command(), surgery_command(), gates_command(),
+                          completion_command(), help}};
 }
 
 }  // namespace relucc::cli

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "cli/command.hpp"
 
 namespace relucc::cli {
@@ -21,8 +19,9 @@ namespace relucc::cli {
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command surgery_command();
 [[nodiscard]] Command gates_command();
+[[nodiscard]] Command completion_command();
 
-/// Every command, in the order of the help.
-[[nodiscard]] std::vector<Command> all_commands();
+/// The program itself, with every command in the order of the help.
+[[nodiscard]] Command root_command();
 
 }  // namespace relucc::cli
