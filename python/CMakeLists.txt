@@ -41,10 +41,13 @@ else()
   set(package ${CMAKE_CURRENT_BINARY_DIR}/relucc)
   set_target_properties(relucc_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}
                                                  EXCLUDE_FROM_ALL ON)
-  file(MAKE_DIRECTORY ${package})
-  file(GLOB python_files CONFIGURE_DEPENDS relucc/*.py relucc/*.pyi relucc/py.typed)
+  file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+       relucc/*.py relucc/*.pyi relucc/py.typed)
+  file(GLOB_RECURSE staged ${package}/*.py)
+  file(REMOVE ${package}/py.typed ${staged})  # some may have moved
   foreach(file ${python_files})
-    get_filename_component(name ${file} NAME)
-    file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+    get_filename_component(folder ${CMAKE_CURRENT_BINARY_DIR}/${file} DIRECTORY)
+    file(MAKE_DIRECTORY ${folder})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${CMAKE_CURRENT_BINARY_DIR}/${file} SYMBOLIC)
   endforeach()
 endif()

@@ -21,10 +21,10 @@ from ._errors import (
     TraceError,
 )
 from ._network import Network, Stats, Trace, compile, load
-from ._tracing import circuit, concat, exists, forall, mux, scope, table
-from ._types import Port, Type, bit, bits, fixed, num
+from ._tracing.functions import circuit, concat, exists, forall, mux, scope, table
+from ._tracing.wire import Wire, constant
+from ._values.types import Port, Type, bit, bits, fixed, num
 from ._verify import Counterexample, Proof, Verification, lift, prove, verify
-from ._wire import Wire, constant
 
 __version__: str = _core.version
 

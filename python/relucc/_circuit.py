@@ -14,9 +14,11 @@ import numpy as np
 from . import _core
 from ._errors import InputError
 from ._messages import in_python_terms
-from ._nested import leaves, map_leaves
-from ._numbers import shown, to_decimal
-from ._ports import (
+from ._tracing.selection import with_wire_lists
+from ._tracing.wire import Wire, add_gate, constant, current_tracer, is_tracing
+from ._values.nested import leaves, map_leaves
+from ._values.numbers import shown, to_decimal
+from ._values.ports import (
     assignments,
     count_columns,
     list_ports,
@@ -29,9 +31,7 @@ from ._ports import (
     to_word,
     unpack,
 )
-from ._selection import with_wire_lists
-from ._types import HasPorts
-from ._wire import Wire, add_gate, constant, current_tracer, is_tracing
+from ._values.types import HasPorts
 from ._yosys import expose_yosys
 
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _core
 from ._errors import ExactnessWarning, warn
-from ._ports import Array
+from ._values.ports import Array
 
 
 def import_optional(module: str, package: str) -> ModuleType:

@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from . import _core, _layers
 from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
 from ._errors import ExactnessWarning, InputError
-from ._numbers import shown
-from ._ports import (
+from ._values.numbers import shown
+from ._values.ports import (
     Array,
     Values,
     assignments,
@@ -31,7 +31,7 @@ from ._ports import (
     to_doubles,
     unpack,
 )
-from ._types import HasPorts, Port, format_name, parse_type
+from ._values.types import HasPorts, Port, format_name, parse_type
 
 if TYPE_CHECKING:
     import scipy.sparse

@@ -11,7 +11,7 @@ from . import _core
 from ._circuit import Parameters, PathLike, Source, as_circuit, as_path
 from ._errors import BudgetError, ExactnessWarning, InputError
 from ._network import Network, as_network
-from ._ports import Array, Values, unpack
+from ._values.ports import Array, Values, unpack
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from ._circuit import Circuit, Parameters, PathLike, Source, as_circuit
 from ._errors import InputError, SampleError
 from ._layers import import_optional
 from ._network import Network, as_network
-from ._ports import Array, count_columns
+from ._values.ports import Array, count_columns
 from ._verify import Verification, as_counterexample, warn_beyond_float64
 
 if TYPE_CHECKING:

@@ -11,21 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _tracing
+from . import _core
 from ._errors import TraceError, warn
-from ._nested import is_list, leaves
-from ._numbers import to_float
-from ._types import Type, as_type
-from ._wire import Wire, add_gate, as_wires, constant
+from ._tracing import functions as _functions
+from ._tracing.wire import Wire, add_gate, as_wires, constant
+from ._values.nested import is_list, leaves
+from ._values.numbers import to_float
+from ._values.types import Type, as_type
 
 # These take a function, a list or a selector, which the table's plain form cannot say.
 _SPECIAL: dict[str, Callable[..., Wire]] = {
-    "concat": _tracing.concat,
+    "concat": _functions.concat,
     "const": constant,
-    "exists": _tracing.exists,
-    "forall": _tracing.forall,
-    "mux": _tracing.mux,
-    "table": _tracing.table,
+    "exists": _functions.exists,
+    "forall": _functions.forall,
+    "mux": _functions.mux,
+    "table": _functions.table,
 }
 # The decorator makes inputs, and calling a Circuit makes the other two.
 _IMPLICIT = ("input", "call", "result")

@@ -18,9 +18,9 @@ from . import _core
 from ._circuit import Circuit, PathLike, Source, as_circuit, as_path
 from ._errors import InputError
 from ._network import Network, compile
-from ._numbers import is_number, shown, to_float
-from ._ports import Values, to_array, unpack
-from ._types import TypeLike, as_type, num
+from ._values.numbers import is_number, shown, to_float
+from ._values.ports import Values, to_array, unpack
+from ._values.types import TypeLike, as_type, num
 
 __all__ = [
     "Approximation",

@@ -10,8 +10,8 @@ import numpy as np
 from . import _core
 from ._circuit import Circuit, PathLike, Source, as_circuit, as_path
 from ._errors import InputError
-from ._numbers import shown
-from ._ports import Values, pack, unpack
+from ._values.numbers import shown
+from ._values.ports import Values, pack, unpack
 
 __all__ = ["Answer", "Question", "differ", "family", "write"]
 

@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import os
+import pickle
 import pkgutil
 import re
 import subprocess
@@ -154,3 +155,14 @@ def test_a_saved_network_opens_traces_and_proves(name, recipe):
     traced = network.with_suffix(".trace").read_text()
     assert relucc("trace", network, *sample.split()).split() == traced.split()
     assert relucc("verify", network, ROOT / source, "--prove").startswith("proved")
+
+
+def test_a_pickled_circuit_and_network_open():
+    for each in pickle.loads((RELEASE / "add.pickle").read_bytes()):
+        assert each(a=3, b=2) == {"sum": 1}
+
+
+def test_saved_pytorch_modules_open():
+    torch = pytest.importorskip("torch")
+    for module in torch.load(RELEASE / "add.pt", weights_only=False):
+        assert module(torch.tensor([[1.0, 1, 0, 1]])).tolist() == [[1, 0]]

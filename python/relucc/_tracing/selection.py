@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ._errors import TraceError
-from ._nested import is_list
-from ._types import Type, bits
-from ._wire import Wire, add_gate, as_wires
+from .._errors import TraceError
+from .._values.nested import is_list
+from .._values.types import Type, bits
+from .wire import Wire, add_gate, as_wires
 
 
 class WireList(list[Any]):

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from . import _core
-from ._errors import InputError
-from ._layers import Layers, Matrix, as_mlp, import_optional, warn_unless_exact
-from ._ports import Array
-from ._torch_checks import Witness, check_run, find_witnesses, name_of, warn_if_rounded
+from .. import _core
+from .._errors import InputError
+from .._layers import Layers, Matrix, as_mlp, import_optional, warn_unless_exact
+from .._values.ports import Array
+from .checks import Witness, check_run, find_witnesses, name_of, warn_if_rounded
 
 if TYPE_CHECKING:
     import torch

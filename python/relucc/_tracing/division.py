@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from ._numbers import to_float
-from ._types import Type, num
-from ._wire import Operand, Wire, add_gate, as_wires, exact_reciprocal, least_type
+from .._values.numbers import to_float
+from .._values.types import Type, num
+from .wire import Operand, Wire, add_gate, as_wires, exact_reciprocal, least_type
 
 
 def _type_of(value: Operand) -> Type:

@@ -13,11 +13,11 @@ from typing import Any, NoReturn, SupportsIndex, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._conditions import gives_condition, warn_if_counted
-from ._errors import InputError, TraceError
-from ._numbers import Number, is_number, shown, to_decimal, to_float, to_fraction
-from ._types import Type, TypeLike, as_type, bit, num, parse_type
+from .. import _core
+from .._errors import InputError, TraceError
+from .._values.numbers import Number, is_number, shown, to_decimal, to_float, to_fraction
+from .._values.types import Type, TypeLike, as_type, bit, num, parse_type
+from .conditions import gives_condition, warn_if_counted
 
 Operand: TypeAlias = "Wire | Number"
 Operator = TypeVar("Operator", bound=Callable[..., Any])
@@ -230,7 +230,7 @@ class Wire:
 
     def __getitem__(self, key: SupportsIndex | slice) -> Wire:
         if isinstance(key, Wire):
-            from ._selection import pick  # which is built on this module
+            from .selection import pick  # which is built on this module
 
             return cast(Wire, pick(list(self), key))
         if isinstance(key, slice):
@@ -326,7 +326,7 @@ class Wire:
         _check_divisor(other)
         kinds = {each.type.kind for each in (self, other) if isinstance(each, Wire)}
         if kinds == {"num"}:
-            from ._division import quotient  # which is built on this module
+            from .division import quotient  # which is built on this module
 
             return quotient(self, other)
         if "fixed" in kinds:
@@ -349,7 +349,7 @@ class Wire:
         return as_wires([self, other])[1] % self
 
     def __divmod__(self, other: Operand) -> tuple[Wire, Wire]:
-        from ._division import remainder
+        from .division import remainder
 
         quotient = self // other
         if isinstance(quotient, Wire) and self.type.kind == "num":

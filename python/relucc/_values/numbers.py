@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._errors import InputError
+from .._errors import InputError
 
 Number: TypeAlias = (
     "int | float | Fraction | Decimal | np.bool_ | np.integer[Any] | np.floating[Any]"

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from . import _core
-from ._errors import InputError
-from ._numbers import Number, shown, to_decimal
+from .. import _core
+from .._errors import InputError
+from .numbers import Number, shown, to_decimal
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import InputError, SampleError, warn
-from ._numbers import shown, to_decimal, to_float, to_fraction
-from ._types import Port, Type
+from .._errors import InputError, SampleError, warn
+from .numbers import shown, to_decimal, to_float, to_fraction
+from .types import Port, Type
 
 Array: TypeAlias = NDArray[Any]
 Values: TypeAlias = dict[str, Any]

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from ._errors import ExactnessWarning, warn
-from ._layers import import_optional, warn_unless_exact
-from ._ports import Array
+from .._errors import ExactnessWarning, warn
+from .._layers import import_optional, warn_unless_exact
+from .._values.ports import Array
 
 if TYPE_CHECKING:
     import torch

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ._errors import warn
+from .._errors import warn
 
 if TYPE_CHECKING:
-    from ._wire import Wire
+    from .wire import Wire
 
 _COMPARISONS = (
     *("eq", "ne", "lt", "le", "gt", "ge", "signed_lt", "signed_le", "forall", "exists"),

@@ -11,15 +11,15 @@ from typing import Any, overload
 
 import numpy as np
 
-from . import _core
-from ._circuit import Circuit
-from ._errors import InputError, TraceError
-from ._nested import is_list, leaves, map_leaves
-from ._numbers import Number, is_number, shown
-from ._ports import port_columns
-from ._selection import count_values, look_up, with_wire_lists
-from ._types import Port, Type, TypeLike, as_type
-from ._wire import (
+from .. import _core
+from .._circuit import Circuit
+from .._errors import InputError, TraceError
+from .._values.nested import is_list, leaves, map_leaves
+from .._values.numbers import Number, is_number, shown
+from .._values.ports import port_columns
+from .._values.types import Port, Type, TypeLike, as_type
+from .selection import count_values, look_up, with_wire_lists
+from .wire import (
     Operand,
     Tracer,
     Wire,

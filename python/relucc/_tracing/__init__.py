@@ -1,0 +1,1 @@
+"""Turns a Python function into a circuit, by calling it on wires."""

@@ -1,0 +1,1 @@
+"""Types and ports, and the conversion between Python's values and columns."""
