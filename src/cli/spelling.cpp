@@ -34,7 +34,7 @@ std::string letters_of(const std::string& word) {
 std::string suggestion(const std::string& typed, const std::vector<std::string>& known) {
   const std::string letters = letters_of(typed);
   std::string nearest;
-  std::size_t least = std::min<std::size_t>(letters.size() / 3, 3) + 1;
+  std::size_t least = std::min<std::size_t>((letters.size() + 1) / 3, 3) + 1;
   for (const std::string& word : known) {
     const std::string other = letters_of(word);
     const bool is_cut_short = letters.size() >= 3 && other.starts_with(letters);

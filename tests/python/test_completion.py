@@ -78,7 +78,7 @@ def test_tab_completes(shell, tmp_path):
             read_until(ours, "ready:")
             for typed, expected in COMPLETED.items():
                 os.write(ours, f"relucc {typed}\t\x14".encode())
-                assert read_until(ours, "<<relucc (.*?) ?>>")[1] == expected
+                assert read_until(ours, "<<relucc (.*?)[ =]?>>")[1] == expected
         finally:
             child.kill()
             os.close(ours)

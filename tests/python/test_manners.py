@@ -272,7 +272,7 @@ def test_run_takes_a_design_of_several_files():
 
 
 def test_progress_never_goes_back():
-    ands = 12000
+    ands = 60000
     random = np.random.default_rng(0)
     nodes = np.arange(65, 65 + ands)
     operands = 2 * (nodes[:, None] - random.integers(1, 65, (ands, 2))) + random.integers(

@@ -55,10 +55,12 @@ std::vector<Job> compile_jobs(const CompileOptions& options, bool proves) {
 Status prove_and_write(const std::string& bytes, const Circuit& source,
                        const Arguments& arguments) {
   const std::string path = arguments.text("--output");
+  OutputFile file(path);  // a bad path should not wait for the proof
   const Network network = parse_network(bytes, path);
   const Finding finding = find_by_proof(network, source, arguments);
   if (finding.status != Status::differs) {
-    write_file(path, bytes);
+    file.write(bytes);
+    file.commit();
     print_counts(network, arguments);
   }
   print_summary(arguments, finding.verdict + finding.details);
