@@ -38,7 +38,7 @@ std::vector<Option> source_options() {
   };
 }
 
-Circuit read_source(const Arguments& arguments) {
+Circuit read_source(const Arguments& arguments, const std::string* bytes) {
   const std::vector<std::string> files = arguments.texts("SOURCE");
   ReadOptions options;
   if (arguments.has("--steps")) {
@@ -54,17 +54,19 @@ Circuit read_source(const Arguments& arguments) {
   options.defines = arguments.texts("-D");
   options.unknown = arguments.text("--unknown") == "zero" ? Unknowns::zero : Unknowns::refuse;
   options.simulate = arguments.has("--simulate");
-  if (arguments.has("-f") && std::ranges::none_of(files, verilog::is_file_list)) {
+  const bool has_list = std::ranges::any_of(files, verilog::is_file_list);
+  if (arguments.has("-f") && !has_list) {
     throw InputError("-f: the name of a file list must end in .f");
   }
-  return read_circuit(files.front(), options);
+  return bytes == nullptr || has_list ? read_circuit(files.front(), options)
+                                      : read_circuit_bytes(*bytes, files.front(), options);
 }
 
 Option network_option() { return {"NET", "The network file", Takes::one, true}; }
 
-Network read_network(const Arguments& arguments) {
+Network read_network(const Arguments& arguments, const std::string* bytes) {
   const std::string path = arguments.text("NET");
-  Network network = load_network(path);
+  Network network = bytes != nullptr ? parse_network(*bytes, path) : load_network(path);
   if (!network.certified) {
     note(fmt::format(
         "note: {} is uncertified, since it was edited or made elsewhere; it runs in float64",
@@ -74,8 +76,12 @@ Network read_network(const Arguments& arguments) {
 }
 
 void write_network(const Network& network, const Arguments& arguments) {
+  save_network(network, arguments.text("--output"));
+  print_counts(network, arguments);
+}
+
+void print_counts(const Network& network, const Arguments& arguments) {
   const std::string path = arguments.text("--output");
-  save_network(network, path);
   const Counts counts = count(network);
   print_summary(arguments,
                 fmt::format("{}: {}, depth {}, {}", path, counted(counts.neurons, "neuron"),

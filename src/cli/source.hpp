@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/terminal.hpp"
 #include "relucc/circuit/circuit.hpp"
 #include "relucc/network/network.hpp"
 
@@ -11,18 +12,15 @@ namespace relucc::cli {
 
 /// The positional SOURCE, and the options that say how to read it.
 [[nodiscard]] std::vector<Option> source_options();
-[[nodiscard]] Circuit read_source(const Arguments& arguments);
+/// `bytes` are those of its first file, if that has been read already.
+[[nodiscard]] Circuit read_source(const Arguments& arguments, const std::string* bytes = nullptr);
 
 /// The positional NET.
 [[nodiscard]] Option network_option();
 /// Loads it, with a note on standard error if it is uncertified.
-[[nodiscard]] Network read_network(const Arguments& arguments);
+[[nodiscard]] Network read_network(const Arguments& arguments, const std::string* bytes = nullptr);
 /// Saves a network under --output, and prints its counts.
 void write_network(const Network& network, const Arguments& arguments);
-
-/// Prints a line on standard error, clear of any progress line.
-void note(const std::string& message);
-/// Prints on standard output, clear of any progress line.
-void print(const std::string& text);
+void print_counts(const Network& network, const Arguments& arguments);
 
 }  // namespace relucc::cli

@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+
+#include "cli/commands/commands.hpp"
+#include "cli/commands/graph_sample.hpp"
+#include "cli/outputs.hpp"
+#include "cli/source.hpp"
+#include "relucc/driver/compile.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/readers/formats.hpp"
+#include "relucc/runtime/batch/batch_reader.hpp"
+#include "relucc/runtime/batch/sample_text.hpp"
+#include "relucc/runtime/batch/stream.hpp"
+#include "relucc/runtime/evaluator.hpp"
+
+namespace relucc::cli {
+namespace {
+
+RunOptions requested_run(const Arguments& arguments) {
+  if (arguments.has("--real") && arguments.has("--round")) {
+    throw InputError("--real leaves inputs as they are and --round rounds them; choose one");
+  }
+  RunOptions options{.threads = arguments.count("--threads", 0, 1)};
+  if (arguments.has("--real")) {
+    options.inputs = InputHandling::real;
+  } else if (arguments.has("--round")) {
+    options.inputs = InputHandling::round;
+  }
+  return options;
+}
+
+BatchFormat requested_batch_format(const Arguments& arguments, const BatchReader& reader) {
+  const std::string path = arguments.text("--output");
+  const std::optional<BatchFormat> named = batch_format(path);
+  if (!arguments.has("--json")) {
+    const bool is_shown = path.empty() || (path == standard_output && isatty(STDOUT_FILENO) != 0);
+    return named.value_or(is_shown ? BatchFormat::csv : reader.format());
+  }
+  if (named.value_or(BatchFormat::json) != BatchFormat::json) {
+    throw InputError(fmt::format("--json writes JSON, but the name {} asks for another format",
+                                 in_quotes(path)));
+  }
+  return BatchFormat::json;
+}
+
+void print_one_sample(const Network& network, const std::vector<double>& sample,
+                      InputHandling handling, const Arguments& arguments) {
+  std::vector<double> values;
+  try {
+    // One pass over the weights is quicker than laying them out for a batch.
+    values = evaluate_values(network, sample, handling);
+  } catch (const SampleError& error) {
+    throw InputError(error.cause());
+  }
+  const auto outputs = std::span(values).last(network.output_columns());
+  const SampleFormatter formatter(network.outputs, arguments.has("--signed"));
+  if (arguments.has("--json")) {
+    std::string text;
+    formatter.append_json(outputs, text);
+    print(text + '\n');
+  } else {
+    print(formatter.assignments(outputs));
+  }
+}
+
+/// Loads NET, or compiles it if it is a source. That and any further files then become SOURCE.
+Network obtain_network(Arguments& arguments) {
+  const std::string path = arguments.text("NET");
+  const std::string bytes = read_file(path);
+  if (looks_like_tensors(bytes) || path.ends_with(".safetensors")) {
+    for (const Option& option : source_options()) {
+      if (arguments.has(option.spellings().back())) {
+        throw InputError({path}, option.names + " is for a source, and this is a network");
+      }
+    }
+    checked_output(arguments, FileKind::samples);
+    expect_jobs({Job::run});
+    return read_network(arguments, &bytes);
+  }
+  std::vector<std::string> files{path};
+  std::vector<std::string> values;
+  for (const std::string& word : arguments.texts("VALUES")) {
+    (format_by_name(word) == "Verilog" ? files : values).push_back(word);
+  }
+  arguments.set("NET", {});
+  arguments.set("SOURCE", files);
+  arguments.set("VALUES", values);
+  checked_output(arguments, FileKind::samples);
+  expect_jobs({Job::read, Job::lower, Job::map, Job::assemble, Job::run});
+  return compile(read_source(arguments, &bytes));
+}
+
+Status run_network(Arguments arguments) {
+  const RunOptions options = requested_run(arguments);
+  const Network network = obtain_network(arguments);
+  if (arguments.has("--input") && arguments.has("VALUES")) {
+    throw InputError("give the inputs either as name=value or with --input, not both");
+  }
+  std::optional<InputFile> input;
+  if (arguments.has("--input")) {
+    input.emplace(arguments.text("--input"));
+  }
+  std::unique_ptr<BatchReader> reader;
+  const std::optional<std::vector<double>> graph =
+      read_graph_sample(arguments, input, network, options.inputs);
+  if (!graph && input) {
+    reader = open_batch(std::move(*input), network, options.inputs);
+  } else {
+    std::vector<double> sample =
+        graph ? *graph : parse_sample(network, arguments.texts("VALUES"), options.inputs);
+    if (!arguments.has("--output")) {
+      print_one_sample(network, sample, options.inputs, arguments);
+      return Status::done;
+    }
+    reader = batch_of_one(std::move(sample));
+  }
+  const StreamOptions stream{.format = requested_batch_format(arguments, *reader),
+                             .run = options,
+                             .with_signs = arguments.has("--signed")};
+  if (arguments.has("--output")) {
+    stream_to_file(network, *reader, arguments.text("--output"), stream);
+  } else {
+    stream_as_text(
+        network, *reader, [](std::string_view text) { print(std::string(text)); }, stream);
+  }
+  return Status::done;
+}
+
+}  // namespace
+
+Command run_command() {
+  Command command{
+      .name = "run",
+      .summary = "Evaluate a network's weights on one sample or on a batch",
+      .footer =
+          "A .npy batch is [samples, columns], with a word's least significant bit first. A CSV\n"
+          "batch has a header of port names and one number a port.\n"
+          "`relucc stats` lists the ports.\n"
+          "The networks of `generate apsp`, `tsp` and `mst` also take a TSPLIB file or a list of\n"
+          "weighted edges, with or without --input.\n"
+          "\n"
+          "Examples:\n"
+          "  relucc run adder.safetensors a=3 b=0xff\n"
+          "  relucc run adder.circ a=3 b=0xff\n"
+          "  relucc run adder.safetensors --input pairs.csv\n"
+          "  relucc run adder.safetensors --input bits.npy --output sums.npy",
+      .options =
+          {
+              {"NET", "The network file, or a source to compile first", Takes::one, true},
+              {.names = "VALUES",
+               .help = "name=value for each input port: decimal, 0x or 0b, of any width",
+               .takes = Takes::many},
+              {.names = "-i,--input",
+               .help = "A batch of inputs: .npy or CSV; or a graph",
+               .value_name = "IN"},
+              {.names = "-o,--output",
+               .help = "Where the outputs go: .npy, .csv or .json. Left out, they are printed",
+               .value_name = "OUT"},
+              {.names = "--json",
+               .help = "Give {\"port\": value, ...}, or for a batch a list of those",
+               .takes = Takes::nothing},
+              {.names = "--signed",
+               .help = "Give signed ports as signed numbers: -1 and not 255",
+               .takes = Takes::nothing},
+              {.names = "--threads",
+               .help = "The most threads to evaluate on (default: one a core)",
+               .value_name = "N"},
+              {.names = "--real",
+               .help = "Take any finite inputs as they are, and evaluate in float64",
+               .takes = Takes::nothing},
+              {.names = "--round",
+               .help = "First round each input toward zero onto its port's grid, and saturate it",
+               .takes = Takes::nothing},
+          },
+      .run = run_network};
+  const std::vector<Option> reading = source_options();
+  command.options.insert(command.options.end(), reading.begin() + 1, reading.end());
+  return command;
+}
+
+}  // namespace relucc::cli
