@@ -299,6 +299,27 @@ TEST_F(VerilogTest, OptionsCannotCarryCommands) {
   EXPECT_FALSE(std::filesystem::exists(scratch.path("written")));
 }
 
+// The other tests take the machine's Yosys. This one gives slang's code to the sanitizers too.
+TEST_F(VerilogTest, SlangReadsArraysTypesAndPartialResets) {
+  const std::filesystem::path yosys = project_root() / "build/yowasp-yosys";
+  if (!std::filesystem::exists(yosys)) {
+    ASSERT_EQ(std::getenv("RELUCC_REQUIRE_ALL"), nullptr) << "'make yosys' has not been run";
+    GTEST_SKIP() << "needs 'make yosys'";
+  }
+  setenv("RELUCC_YOSYS", yosys.c_str(), 1);
+  expect_text_agrees(R"(
+    module top(input clk, reset, input signed [2:0] i, input [3:0] d, output logic [3:0] y,
+               output logic [1:0] q = 0);
+      logic [3:0] m[-4:3];
+      initial for (int k = -4; k < 4; k++) m[k] = k;
+      always @(posedge clk) m[i] <= d;
+      always @(posedge clk or posedge reset) if (reset) q[0] <= 1; else q <= d;
+      always @* (* full_case *) case (d % 3) 0: y = m[i]; 1: y = 1; 2: y = d; endcase
+    endmodule)",
+                     6);
+  unsetenv("RELUCC_YOSYS");
+}
+
 TEST(Verilog, AMissingYosysIsNamed) {
   const Scratch scratch;
   const char* path = std::getenv("PATH");

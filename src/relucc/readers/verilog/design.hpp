@@ -57,7 +57,9 @@ struct DesignCell {
   std::string_view type;
   std::string_view id;
   std::string_view source;
-  std::string scope;   // "core/alu"
+  std::string scope;  // "core/alu"
+  /// Whether its x operands stand for what lies outside a vector or array.
+  bool is_indexing = false;
   std::string memory;  // the id that MEMID gives
   /// Connections and constant parameters, whose names never clash.
   std::vector<std::pair<std::string_view, Nets>> fields;

@@ -145,6 +145,25 @@ void infer_scopes(Design& design) {
   }
 }
 
+/// slang reads a[i] with a multiplexer over all words, and others after it that test the range.
+void mark_indexing(Design& design) {
+  const std::vector<Driver> drivers = design.drivers();
+  const auto chooses_between_x_and_word = [&](Net x, Net word) {
+    return x == net_unknown && drivers[word].cell != Driver::none &&
+           design.cells[drivers[word].cell].is_indexing;
+  };
+  for (DesignCell& cell : design.cells) {
+    cell.is_indexing = cell.type == "$bmux" || cell.type == "$shiftx";
+  }
+  for (DesignCell& cell : design.cells) {
+    const Net a = cell.bit("A", 0);
+    const Net b = cell.bit("B", 0);
+    cell.is_indexing = cell.is_indexing ||
+                       (cell.type == "$mux" &&
+                        (chooses_between_x_and_word(a, b) || chooses_between_x_and_word(b, a)));
+  }
+}
+
 /// Whether the net is a copy of the sign of a signed wire, whose lowest bit `lowest` copies.
 bool is_sign_of_word(Design& design, const std::vector<Driver>& drivers, Net lowest, Net net) {
   const auto source = [&](Net copy) {
@@ -235,6 +254,7 @@ void normalize_slang(Design& design, std::span<const DeclaredPort> ports) {
     }
   }
   infer_scopes(design);
+  mark_indexing(design);
   cut_held_values(design);
   rewrite_cells(design);
 }

@@ -180,12 +180,12 @@ class Scheduler {
     schedule_.steps_on_rising_edge = rising;
   }
 
-  std::uint32_t trigger(Net net, bool is_active_high) {
+  std::uint32_t trigger(const DesignCell& cell, Net net, bool is_active_high) {
     const Net root = root_net(design_, schedule_, net);
     const auto [at, added] = trigger_numbers_.try_emplace(
         {root, is_active_high}, static_cast<std::uint32_t>(schedule_.triggers.size()));
     if (added) {
-      schedule_.triggers.push_back({root, is_active_high});
+      schedule_.triggers.push_back({root, is_active_high, &cell});
     }
     return at->second;
   }
@@ -201,12 +201,13 @@ class Scheduler {
         break;
       }
       const DesignCell& mux = design_.cells[driver.cell];
-      found.push_back(trigger(mux.bit("S", 0), true));
+      found.push_back(trigger(cell, mux.bit("S", 0), true));
       net = mux.bit("A", driver.bit);
     }
-    return found.empty() ? std::vector{trigger(cell.bit("SET", bit), cell.flag("SET_POLARITY")),
-                                       trigger(cell.bit("CLR", bit), cell.flag("CLR_POLARITY"))}
-                         : found;
+    return found.empty()
+               ? std::vector{trigger(cell, cell.bit("SET", bit), cell.flag("SET_POLARITY")),
+                             trigger(cell, cell.bit("CLR", bit), cell.flag("CLR_POLARITY"))}
+               : found;
   }
 
   void use_register(Net net, const DesignCell& cell, std::size_t bit) {
@@ -215,11 +216,11 @@ class Scheduler {
     append_nets(next_state_, std::array{cell.bit("D", bit), cell.bit("EN", 0)});
     if (!cell["ARST"].empty()) {
       schedule_.asynchronous.push_back(
-          {net, {trigger(cell.bit("ARST", 0), cell.flag("ARST_POLARITY"))}, true});
+          {net, {trigger(cell, cell.bit("ARST", 0), cell.flag("ARST_POLARITY"))}, true});
     } else if (!cell["ALOAD"].empty()) {
       schedule_.asynchronous.push_back(
           {net,
-           {trigger(cell.bit("ALOAD", 0), cell.flag("ALOAD_POLARITY"))},
+           {trigger(cell, cell.bit("ALOAD", 0), cell.flag("ALOAD_POLARITY"))},
            root_net(design_, schedule_, cell.bit("AD", bit)) < first_wire_net});
     } else if (!cell["SET"].empty()) {
       schedule_.asynchronous.push_back({net, branch_triggers(cell, bit)});

@@ -35,6 +35,8 @@ struct Schedule {
   struct Trigger {
     Net net = net_zero;
     bool is_active_high = true;
+    /// The first register that has it.
+    const DesignCell* cell = nullptr;
   };
   /// A bit of a register that has such signals.
   struct AsynchronousBit {

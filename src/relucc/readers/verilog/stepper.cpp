@@ -111,7 +111,11 @@ class Stepper {
   }
 
   Bit bit(Net net) {
-    return net == net_unknown ? logic_.unknown(source_, "an x or z value") : values_[net];
+    if (net != net_unknown) {
+      return values_[net];
+    }
+    return logic_.unknown(
+        cell_->source, cell_->is_indexing ? "the x of an index out of range" : "an x or z value");
   }
 
   Bits word(std::span<const Net> nets) {
@@ -146,7 +150,7 @@ class Stepper {
     const Driver& driver = schedule_.drivers[net];
     const DesignCell& cell = design_.cells[driver.cell];
     const std::size_t k = driver.bit;
-    source_ = cell.source;
+    cell_ = &cell;
     logic_.enter_scope(cell.scope);
     for (const auto& [control, loaded] : {std::pair{"ARST", "ARST_VALUE"}, {"ALOAD", "AD"}}) {
       if (!cell[control].empty()) {
@@ -165,6 +169,7 @@ class Stepper {
   bool fire_triggers(bool is_overdue) {
     const Bits before = levels_;
     for (std::size_t k = 0; k < levels_.size(); ++k) {
+      cell_ = schedule_.triggers[k].cell;
       levels_[k] = bit(schedule_.triggers[k].net) ^ !schedule_.triggers[k].is_active_high;
     }
     for (const auto& [net, triggers, is_plain_reset] : schedule_.asynchronous) {
@@ -295,7 +300,7 @@ class Stepper {
     }
     const DesignCell& cell = design_.cells[id];
     const Role role = schedule_.roles[id];
-    source_ = cell.source;
+    cell_ = &cell;
     if (role != Role::copy) {
       logic_.enter_scope(cell.scope);
     }
@@ -310,7 +315,7 @@ class Stepper {
     };
     const Bits a = operand(role == Role::memory_read ? "ADDR" : "A");
     const Bits result = role == Role::memory_read
-                            ? memory(cell).read(logic_, a, source_)
+                            ? memory(cell).read(logic_, a, cell.source)
                             : apply_operator(logic_, cell, a, operand("B"), width);
     for (std::size_t j = 0; j < width; ++j) {
       if (const Net driven = cell.result()[j]; driven >= first_wire_net) {
@@ -323,14 +328,14 @@ class Stepper {
     for (const Net net : schedule_.registers) {
       const auto [id, k, is_contested] = schedule_.drivers[net];
       const DesignCell& cell = design_.cells[id];
-      source_ = cell.source;
+      cell_ = &cell;
       logic_.enter_scope(cell.scope);
       const Bit enabled = cell["EN"].empty() ? high : active(cell, "EN");
       state_[net] = overridden(net, logic_.mux(enabled, state_[net], bit(cell.bit("D", k))));
     }
     for (const auto& [id, ports] : schedule_.memories) {
       for (const DesignCell* writer : ports.writers) {
-        source_ = writer->source;
+        cell_ = writer;
         logic_.enter_scope(writer->scope);
         const std::array fields{word((*writer)["ADDR"]), word((*writer)["DATA"]),
                                 word((*writer)["EN"])};
@@ -368,8 +373,8 @@ class Stepper {
   Bits state_;                   // by net: a register's value as the step begins
   std::vector<bool> has_state_;  // by net: whether it has an initial value
   std::map<std::string_view, Memory> memories_;
-  Bits levels_;              // by trigger: whether it was active when last looked at
-  std::string_view source_;  // of the cell at hand
+  Bits levels_;                       // by trigger: whether it was active when last looked at
+  const DesignCell* cell_ = nullptr;  // the one at hand
   bool is_free_ = false;
   std::vector<std::vector<Bit*>> freed_;
   Bits initial_state_;

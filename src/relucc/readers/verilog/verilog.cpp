@@ -151,7 +151,9 @@ class DesignReader {
     if (has("undefined macro") || has("unknown macro")) {
       return error + "; define it with -D";
     }
-    return has(": syntax error") ? fmt::format("{}; if it is valid, {}", error, advice_) : error;
+    return !front_end.is_slang && has(": syntax error")
+               ? fmt::format("{}; if it is valid, {}", error, advice_)
+               : error;
   }
 
   static std::vector<std::string> first_few(std::vector<std::string> warnings) {

@@ -75,7 +75,9 @@ std::string slang_complaint(const YosysRun& run) {
                          place.substr(0, place.rfind(':', place.size() - 2)));
     }
   }
-  return run.complaint();
+  std::string complaint = run.complaint();
+  const std::size_t expected = complaint.find(": expected ");
+  return expected == std::string::npos ? complaint : complaint.insert(expected, ": syntax error");
 }
 
 bool has_memory(std::string_view rtlil) { return rtlil.find("\n  memory ") != rtlil.npos; }
@@ -107,7 +109,7 @@ Reading read_with_slang(const Yosys& yosys, const Workspace& workspace) {
                     .warnings = run.warnings()};
     if (SlangChoices next = revised(choices, run, reading); next != choices) {
       if (next.has_verilog_keywords != choices.has_verilog_keywords) {
-        syntax_error = run.complaint();
+        syntax_error = slang_complaint(run);
       }
       choices = std::move(next);
       continue;
