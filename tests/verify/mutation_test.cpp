@@ -1,4 +1,4 @@
-// Every verdict on a changed network, hint or source must be the one that trying all inputs gives.
+// Every verdict on a changed network, hint or source must be the one that trying inputs gives.
 // RELUCC_MUTATIONS multiplies the length of the campaigns.
 
 #include <fmt/format.h>
@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <functional>
+#include <map>
 #include <string>
 
 #include "relucc/circuit/interpreter.hpp"
@@ -22,6 +23,8 @@ namespace {
 
 using Oracle = std::function<bool(const Pair&)>;
 
+constexpr double ample = ProveOptions().budget;
+
 bool is_right_on(const Pair& pair, std::span<const double> inputs, std::span<const double> wanted) {
   const std::vector<double> sums = row_sums(pair.network, inputs);
   for (std::size_t row = 0; pair.network.certified && row < sums.size(); ++row) {
@@ -33,9 +36,10 @@ bool is_right_on(const Pair& pair, std::span<const double> inputs, std::span<con
   return std::ranges::equal(std::span(sums).last(wanted.size()), wanted);
 }
 
-/// Shares no code with the prover.
+/// Shares no code with the prover. It tries all inputs, or `Most` of them.
+template <std::size_t Most = 1 << 16>
 bool is_right_by_plain_loop(const Pair& pair) {
-  const Samples all = test_inputs(pair.source.inputs(), 1 << 16);
+  const Samples all = test_inputs(pair.source.inputs(), Most);
   const std::vector<double> wanted = interpret(pair.source, all.values, all.count);
   const std::size_t in = pair.network.input_columns();
   const std::size_t out = pair.network.output_columns();
@@ -57,23 +61,30 @@ Pair compiled(const Circuit& circuit, std::uint64_t variant) {
   return {compile(circuit, {.optimize = modes[variant % 3]}), circuit};
 }
 
-void check_verdict(const Pair& pair, bool is_right) {
-  const ProveResult result = prove(pair.network, pair.source, {.test_first = false});
-  ASSERT_EQ(result.verdict, is_right ? Verdict::proved : Verdict::refuted) << result.explanation;
-  ASSERT_EQ(result.counterexample.has_value(), !is_right);
-  if (result.counterexample) {
-    const std::vector<double>& inputs = result.counterexample->inputs;
-    EXPECT_FALSE(is_right_on(pair, inputs, interpret(pair.source, inputs)));
+/// A refutation must bring an input that shows the fault, and a proof must satisfy the oracle.
+/// Only a short budget excuses having neither.
+Verdict checked_verdict(const Pair& pair, const Oracle& oracle, double budget = ample) {
+  const auto result = prove(pair.network, pair.source, {.budget = budget, .test_first = false});
+  if (result.verdict == Verdict::undecided && budget < ample) {
+    return result.verdict;
   }
+  const auto& example = result.counterexample;
+  EXPECT_EQ(result.verdict, example ? Verdict::refuted : Verdict::proved) << result.explanation;
+  if (example) {
+    EXPECT_FALSE(is_right_on(pair, example->inputs, interpret(pair.source, example->inputs)));
+  } else {
+    EXPECT_TRUE(oracle(pair)) << result.explanation;
+  }
+  return result.verdict;
 }
 
 /// Each network gets each kind of mutation, alone or after a false hint, and may lose its
 /// certificate or all its hints.
 void run_campaign(std::uint64_t networks, const std::function<Pair(std::uint64_t)>& make,
-                  const Oracle& oracle, bool strips) {
+                  const Oracle& oracle, bool strips, double budget = ample) {
   const char* factor = std::getenv("RELUCC_MUTATIONS");  // NOLINT(concurrency-mt-unsafe)
   networks *= factor == nullptr ? 1 : std::stoull(factor);
-  std::array<std::uint64_t, 2> counts{};
+  std::map<Verdict, std::uint64_t> counts;
   for (std::uint64_t number = 0; number < networks; ++number) {
     const Pair original = make(number);
     for (std::size_t kind = 0; kind < mutation_names.size(); ++kind) {
@@ -87,19 +98,19 @@ void run_campaign(std::uint64_t networks, const std::function<Pair(std::uint64_t
       pair.network = strips && seed % 7 == 0 ? stripped(pair.network) : pair.network;
       SCOPED_TRACE(fmt::format("network {}, {}\n{}", number, mutation_names[kind],
                                print_circuit(pair.source)));
-      const bool is_right = oracle(pair);
-      ASSERT_NO_FATAL_FAILURE(check_verdict(pair, is_right));
-      ++counts[is_right ? 1 : 0];
+      ++counts[checked_verdict(pair, oracle, budget)];
+      ASSERT_FALSE(::testing::Test::HasFailure());
     }
   }
-  fmt::print("{} mutants refuted, {} proved\n", counts[0], counts[1]);
-  EXPECT_GT(counts[0], networks);
-  EXPECT_GT(counts[1], networks);
+  fmt::print("{} mutants refuted, {} proved, {} undecided\n", counts[Verdict::refuted],
+             counts[Verdict::proved], counts[Verdict::undecided]);
+  EXPECT_GT(counts[Verdict::refuted] + counts[Verdict::undecided], networks);
+  EXPECT_GT(counts[Verdict::proved] + counts[Verdict::undecided], networks);
 }
 
 TEST(Mutations, OfLogicGetTheVerdictOfExhaustiveEvaluation) {
   const auto make = [](std::uint64_t seed) { return compiled(random_logic(seed), seed); };
-  run_campaign(90, make, is_right_by_plain_loop, true);
+  run_campaign(90, make, is_right_by_plain_loop<>, true);
 }
 
 TEST(Mutations, OfTypedCircuitsGetTheVerdictOfExhaustiveEvaluation) {
@@ -108,7 +119,7 @@ TEST(Mutations, OfTypedCircuitsGetTheVerdictOfExhaustiveEvaluation) {
     pair.network = seed % 4 == 1 ? to_layers(pair.network) : pair.network;
     return pair;
   };
-  run_campaign(60, make, is_right_by_plain_loop, true);
+  run_campaign(60, make, is_right_by_plain_loop<>, true);
 }
 
 // These have too many inputs for a lemma to try them all, so its algebra is what is tested.
@@ -126,6 +137,52 @@ TEST(Mutations, OfWordGatesGetTheVerdictOfExhaustiveEvaluation) {
     return pair;
   };
   run_campaign(20, make, is_right_by_exhaustive_test, false);
+}
+
+constexpr std::array wide_gates{"add bits<64> 2",   "lt bits<100> 2",  "mul bits<16> 2",
+                                "add fixed<20> 2",  "max fixed<12> 3", "mul num<-9999,99999> 2",
+                                "median fixed<9> 3"};
+
+// No oracle can try all these inputs, so a proof is held to a sample that is rich in edge values.
+TEST(Mutations, OfWideGatesGetAVerdictThatEvaluationBearsOut) {
+  const auto among = [](std::size_t gates) {
+    return [gates](std::uint64_t seed) {
+      return compiled(gate_on_inputs(wide_gates[seed % gates]), seed);
+    };
+  };
+  run_campaign(6, among(2), is_right_by_plain_loop<256>, false);
+  // Past the first two gates, a mutant that defeats the algebra may be too hard for the solver.
+  run_campaign(wide_gates.size(), among(wide_gates.size()), is_right_by_plain_loop<256>, false,
+               0.2);
+}
+
+// A sample would miss these faults. An operand changes on one input alone, which settles the truth.
+TEST(Mutations, OfOneWideInputGetTheVerdictOfThatInput) {
+  std::map<Verdict, int> counts;
+  for (std::uint64_t seed = 0; seed < 3 * wide_gates.size(); ++seed) {
+    const Circuit plain = gate_on_inputs(wide_gates[seed % wide_gates.size()]);
+    const Samples samples = test_inputs(plain.inputs(), seed + 1);
+    const auto inputs = std::span(samples.values).last(samples.values.size() / samples.count);
+    const Type& type = plain.inputs()[0].type;
+    std::string lines = "hit0 = const bit 1\n";
+    for (std::size_t x = 0; x < plain.inputs().size(); ++x) {
+      lines += fmt::format(
+          "k{0} = const {2} {3}\nsame{0} = eq x{0} k{0}\nhit{1} = and hit{0} same{0}\n", x, x + 1,
+          to_string(type), format_value(type, inputs.subspan(x * type.columns(), type.columns())));
+    }
+    lines += fmt::format("swapped = mux hit{} x0 x1\n", plain.inputs().size());
+    std::string text = print_circuit(plain);
+    text.replace(text.rfind("x0"), 2, "swapped").insert(text.find("y = "), lines);
+    SCOPED_TRACE(text);
+    const Circuit rare = parse_circuit(text);
+    const Pair pair{compiled(seed % 2 == 0 ? rare : plain, seed).network,
+                    seed % 2 == 0 ? plain : rare};
+    const auto oracle = [&](const Pair&) {
+      return interpret(rare, inputs) == interpret(plain, inputs);
+    };
+    ++counts[checked_verdict(pair, oracle)];
+  }
+  EXPECT_EQ(counts.size(), 2);
 }
 
 TEST(Mutations, AreFoundByTheExhaustiveTestToo) {
