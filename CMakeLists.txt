@@ -27,8 +27,7 @@ target_compile_features(relucc PUBLIC cxx_std_20)
 target_include_directories(relucc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
                                          $<INSTALL_INTERFACE:include>)
-target_link_libraries(relucc PRIVATE fmt::fmt hwy::hwy Threads::Threads ZLIB::ZLIB
-                                     ${CADICAL_LIBRARY})
+target_link_libraries(relucc PRIVATE ${RELUCC_LIBRARIES})
 
 # The Python package holds the command line too, so it is a library with a one-line main.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
@@ -39,6 +38,16 @@ target_compile_definitions(relucc_cli PRIVATE RELUCC_VERSION="${PROJECT_VERSION}
 relucc_add(PROGRAM relucc_program src/main.cpp)
 target_link_libraries(relucc_program PRIVATE relucc_cli)
 set_target_properties(relucc_program PROPERTIES OUTPUT_NAME relucc)
+
+# Optimising instrumented code is slow, and the tests spend little of their time in these units.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize" AND RELUCC_TESTS)
+  target_compile_options(relucc_cli PRIVATE -O0)
+  foreach(unit algorithms driver explain export)
+    set_source_files_properties(
+      ${PROJECT_BINARY_DIR}/CMakeFiles/relucc.dir/Unity/unity_${unit}_cxx.cxx
+      PROPERTIES COMPILE_OPTIONS -O0)
+  endforeach()
+endif()
 
 add_executable(search_recipes EXCLUDE_FROM_ALL tools/search_recipes.cpp)
 set_target_properties(search_recipes PROPERTIES UNITY_BUILD OFF)

@@ -1,6 +1,3 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-find_dependency(fmt CONFIG)
-find_dependency(hwy CONFIG)
-find_dependency(ZLIB)
 include(${CMAKE_CURRENT_LIST_DIR}/relucc-targets.cmake)

@@ -9,6 +9,11 @@ endfunction()
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/installed)
 file(RENAME ${work}/installed ${work}/moved)
 run(${work}/moved/bin/relucc --version)
+# As an active conda environment does, this puts other builds of relucc's libraries first in line.
+foreach(name fmt hwy ZLIB)
+  file(WRITE ${work}/other/lib/cmake/${name}/${name}Config.cmake "message(FATAL_ERROR ${name})")
+endforeach()
+set(ENV{CMAKE_PREFIX_PATH} ${work}/other)
 run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR} -B ${work}/build -G ${GENERATOR}
     -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${work}/moved)
 run(${CMAKE_COMMAND} --build ${work}/build)

@@ -41,6 +41,16 @@ def test_it_is_silent_where_the_job_lacks_nothing(install):
     assert install("build", missing="yosys") == []
 
 
+@pytest.mark.parametrize("has_compiler", [False, True])
+def test_a_conda_environment_with_a_compiler_needs_no_apt(install, tmp_path, has_compiler):
+    (tmp_path / "conda" / "conda-meta").mkdir(parents=True)
+    (tmp_path / "conda" / "bin").mkdir()
+    if has_compiler:
+        (tmp_path / "conda" / "bin" / "c++").touch(0o755)
+    said = install("build", missing="cmake", PATH=f"{tmp_path}/conda/bin:{tmp_path}")
+    assert (said == []) == has_compiler
+
+
 def test_another_user_goes_through_sudo(install):
     assert install("build", missing="cmake", user=1000)[-1].startswith("ran sudo ")
 
