@@ -13,7 +13,7 @@ PYTHON_BIN = build/python-env/bin
 # The targets share one build folder, and Ninja does the parallel work.
 .NOTPARALLEL:
 .PHONY: all demo test build-tests test-cpp test-python test-yowasp
-.PHONY: sanitize lint fuzz bench wheel install clean
+.PHONY: sanitize sanitize-threads lint fuzz bench wheel install clean
 
 all:
 	@tools/install-packages build
@@ -47,6 +47,12 @@ sanitize:
 	$(CONFIGURE) sanitize
 	cmake --build build/sanitize --parallel $(JOBS)
 	$(CTEST) --test-dir build/sanitize --label-exclude package
+
+sanitize-threads:
+	@tools/install-packages test
+	$(CONFIGURE) test
+	$(BUILD) --target thread_tests
+	build/tests/thread_tests --gtest_brief=1
 
 lint:
 	@tools/install-packages lint

@@ -1,4 +1,4 @@
-find_package(GTest CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
 include(GoogleTest)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
@@ -29,6 +29,18 @@ foreach(folder ${folders})
                        DISCOVERY_TIMEOUT 60)
 endforeach()
 target_compile_definitions(cli_tests PRIVATE RELUCC_PROGRAM="$<TARGET_FILE:relucc_program>")
+
+# The runtime's tests under ThreadSanitizer. Only the folders whose code runs on several threads are
+# compiled again; the linker takes the rest from the library.
+set(threaded core io runtime)
+list(TRANSFORM threaded REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/relucc/\\0/*.cpp")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${threaded})
+relucc_add(PROGRAM thread_tests ${sources} runtime/evaluator_test.cpp runtime/random_network.cpp
+           runtime/stream_test.cpp runtime/workers_test.cpp)
+set_target_properties(thread_tests PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(thread_tests PRIVATE -O0 -g1 -fsanitize=thread)
+target_link_options(thread_tests PRIVATE -fsanitize=thread)
+target_link_libraries(thread_tests PRIVATE test_support GTest::gmock_main)
 
 add_test(NAME package.FindPackageWorksAfterInstall
          COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
