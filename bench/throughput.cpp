@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "relucc/network/file.hpp"
+#include "relucc/network/slots.hpp"
 #include "relucc/readers/read.hpp"
 #include "relucc/runtime/evaluator.hpp"
 #include "relucc/runtime/kernels.hpp"
@@ -139,12 +140,7 @@ class BitParallel {
 
   void reuse_slots() {
     std::vector<std::uint32_t> readers(1 + inputs_ + gates_.size());
-    std::vector<std::uint32_t> places(readers.size());
-    std::uint32_t count = 0;
-    for (; count <= inputs_; ++count) {
-      places[count] = count;
-      readers[count] = 1;
-    }
+    std::fill_n(readers.begin(), 1 + inputs_, 1);  // these keep their slots
     for (const AndGate& gate : gates_) {
       ++readers[gate.a / 2];
       ++readers[gate.b / 2];
@@ -152,24 +148,18 @@ class BitParallel {
     for (const Literal output : outputs_) {
       ++readers[output / 2];
     }
-    std::vector<std::uint32_t> unused;
-    const auto read = [&](Literal literal) {
-      if (--readers[literal / 2] == 0) {
-        unused.push_back(places[literal / 2]);
-      }
-      return 2 * places[literal / 2] + literal % 2;
-    };
+    relucc::Slots places(std::move(readers));
+    for (std::uint32_t input = 0; input <= inputs_; ++input) {
+      places.write(input);
+    }
+    const auto read = [&](Literal literal) { return 2 * places.read(literal / 2) + literal % 2; };
     for (AndGate& gate : gates_) {
-      if (unused.empty()) {
-        unused.push_back(count++);
-      }
-      gate.target = places[gate.target] = unused.back();
-      unused.pop_back();
+      gate.target = places.write(gate.target);
       gate.a = read(gate.a);
       gate.b = read(gate.b);
     }
     std::ranges::transform(outputs_, outputs_.begin(), read);
-    slots_.resize(count);
+    slots_.resize(places.count());
   }
 
   std::vector<std::vector<Literal>> literals_;

@@ -1,15 +1,12 @@
 #include "relucc/algorithms/derandomize.hpp"
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include "algorithms/instances.hpp"
 #include "relucc/circuit/text.hpp"
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 // Right with probability 3/4 on unequal words, and always on equal ones.
 Circuit equality_test(int bits) {

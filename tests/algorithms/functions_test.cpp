@@ -1,7 +1,5 @@
 #include "relucc/algorithms/functions.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -15,14 +13,9 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::HasSubstr;
-
 std::vector<std::uint8_t> truth_table(std::size_t bits, const std::function<bool(std::size_t)>& f) {
-  std::vector<std::uint8_t> values(std::size_t{1} << bits);
-  for (std::size_t x = 0; x < values.size(); ++x) {
-    values[x] = f(x) ? 1 : 0;
-  }
-  return values;
+  return list_of(std::size_t{1} << bits,
+                 [&](std::size_t x) -> std::uint8_t { return f(x) ? 1 : 0; });
 }
 
 std::vector<std::uint8_t> network_table(const Network& network) {

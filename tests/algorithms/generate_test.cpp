@@ -1,16 +1,13 @@
-#include <gmock/gmock.h>
 
 #include <filesystem>
 
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
+#include "support/circuits.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 
 Outcome run_generate(std::vector<std::string> words) {
   words.insert(words.begin(), "generate");

@@ -1,7 +1,5 @@
 #include "relucc/algorithms/graph_input.hpp"
 
-#include <gmock/gmock.h>
-
 #include "algorithms/instances.hpp"
 #include "relucc/algorithms/graphs.hpp"
 #include "relucc/io/files.hpp"
@@ -9,9 +7,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 
 GraphInput graph_of(std::string_view text, const GraphOptions& options = {3, 9999}) {
   const Circuit circuit = shortest_paths(options);

@@ -1,7 +1,5 @@
 #include "relucc/algorithms/graphs.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -11,7 +9,6 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::HasSubstr;
 using Matrix = std::vector<Columns>;
 
 template <typename Visit>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <functional>
 #include <vector>
 
@@ -17,11 +15,8 @@ using PlainSolver = std::function<Columns(const Columns& inputs)>;
 inline ::testing::AssertionResult solves(const Circuit& circuit, const PlainSolver& solver,
                                          std::size_t instances = 40) {
   const Network network = compile(circuit);
-  const Samples samples = test_inputs(circuit.inputs(), instances);
-  const std::size_t width = network.input_columns();
-  for (std::size_t k = 0; k < samples.count; ++k) {
-    const auto row = std::span(samples.values).subspan(k * width, width);
-    const Columns expected = solver({row.begin(), row.end()});
+  for (const Columns& row : test_rows(circuit.inputs(), instances)) {
+    const Columns expected = solver(row);
     const Columns found = plain_outputs(network, row);
     if (found != expected) {
       return ::testing::AssertionFailure()

@@ -1,14 +1,10 @@
 #include "relucc/algorithms/machine_text.hpp"
 
-#include <gmock/gmock.h>
-
 #include "support/circuits.hpp"
 
 namespace relucc::testing {
 namespace {
 
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using Rule = TuringMachine::Rule;
 
 TEST(MachineText, ReadsTheBusyBeaverNotation) {

@@ -1,21 +1,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <random>
 #include <set>
 
 #include "algorithms/instances.hpp"
-#include "relucc/circuit/interpreter.hpp"
 #include "relucc/readers/dimacs/quantifiers.hpp"
 #include "relucc/readers/read.hpp"
 #include "support/files.hpp"
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 // Variables 1 to `free` are free, and the rest are bound in ascending order.
 struct RandomFormula {

@@ -1,15 +1,11 @@
 #include "relucc/algorithms/sequences.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 
 #include "algorithms/instances.hpp"
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 Columns best_subset(const Columns& inputs) {
   const std::size_t items = inputs.size() / 2;

@@ -1,7 +1,5 @@
 #include "relucc/algorithms/turing.hpp"
 
-#include <gmock/gmock.h>
-
 #include <map>
 #include <random>
 #include <utility>
@@ -12,8 +10,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 constexpr std::string_view four_state_beaver = "1RB1LB_1LA0LC_1RZ1LD_1RD0RA";
 

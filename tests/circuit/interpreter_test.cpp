@@ -1,7 +1,6 @@
 #include "relucc/circuit/interpreter.hpp"
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <bit>
@@ -286,7 +285,7 @@ TEST(Interpreter, NestsQuantifiersAndCalls) {
   for (int n = 2; n <= 15; ++n) {
     const double prime = n == 2 || n == 3 || n == 5 || n == 7 || n == 11 || n == 13 ? 1 : 0;
     const std::vector<double> input{static_cast<double>(n)};
-    EXPECT_THAT(interpret(circuit, input), ::testing::ElementsAre(1 - prime, prime)) << n;
+    EXPECT_THAT(interpret(circuit, input), ElementsAre(1 - prime, prime)) << n;
     EXPECT_EQ(interpret(flat, input), interpret(circuit, input)) << n;
   }
 }
@@ -294,11 +293,8 @@ TEST(Interpreter, NestsQuantifiersAndCalls) {
 TEST(Interpreter, KeepsEveryWireWithinItsType) {
   for (std::uint64_t seed = 0; seed < 250; ++seed) {
     const Circuit circuit = random_typed(seed);
-    const Samples samples = test_inputs(circuit.inputs(), 24);
-    const std::size_t columns = column_count(circuit.inputs());
-    for (std::size_t sample = 0; sample < samples.count; ++sample) {
-      const auto wires =
-          interpret_wires(circuit, std::span(samples.values).subspan(sample * columns, columns));
+    for (const auto& inputs : test_rows(circuit.inputs(), 24)) {
+      const auto wires = interpret_wires(circuit, inputs);
       for (std::size_t wire = 0; wire < wires.size(); ++wire) {
         ASSERT_TRUE(circuit.type(wire_at(wire)).range().contains(wires[wire][0]))
             << "w" << wire << " of\n"
@@ -312,7 +308,7 @@ TEST(Interpreter, RefusesValuesOutsideThePorts) {
   const Circuit circuit = parse_circuit("input x : fixed<1>\noutput x");
   for (const double value : {0.25, 4.0, std::nan("")}) {
     EXPECT_THAT(error_of([&] { static_cast<void>(interpret(circuit, std::vector{value})); }),
-                ::testing::HasSubstr("input 'x': a column of fixed<1> cannot hold"));
+                HasSubstr("input 'x': a column of fixed<1> cannot hold"));
   }
   EXPECT_EQ(error_of([&] { static_cast<void>(interpret(circuit, {})); }),
             "expected 1 input columns, not 0");

@@ -1,10 +1,8 @@
 #include "relucc/circuit/surgery.hpp"
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include "circuit/same_function.hpp"
-#include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
@@ -55,7 +53,7 @@ TEST(Surgery, PutsANetworkOfOnesOwnInPlaceOfGates) {
                                       {wire_named(adder, "half"), body}};
   const Circuit changed = replace_gates(adder, both);
   const std::string text = print_circuit(changed);
-  EXPECT_THAT(text, ::testing::Not(::testing::HasSubstr("xor")));
+  EXPECT_THAT(text, Not(HasSubstr("xor")));
   EXPECT_EQ(changed.subcircuits().size(), 1U);
   EXPECT_EQ(changed.type(wire_named(changed, "half")), Type::bit());
   EXPECT_TRUE(same_function(changed, adder));
@@ -109,12 +107,12 @@ TEST(Surgery, ReplacesACallWithAllItsResults) {
   const Circuit circuit =
       parse_circuit("circuit f\n" + start + "a = abs m\noutput x\noutput a\nend\n" + top);
   const Circuit changed = with_body(circuit, "y", start + "r = affine m 1 3\noutput r\noutput x");
-  EXPECT_THAT(interpret(changed, std::vector{1.0}), ::testing::ElementsAre(1, 1));
+  EXPECT_THAT(interpret(changed, std::vector{1.0}), ElementsAre(1, 1));
   EXPECT_EQ(error_of([&] { with_body(circuit, "y", start + "output x"); }),
             "'mine' cannot replace the gate 'y' (call of 'f'): it has 1 output, but the gate "
             "gives 2 results");
   EXPECT_THAT(error_of([&] { with_body(circuit, "z", start + "output x"); }),
-              ::testing::HasSubstr("replace the call's first result"));
+              HasSubstr("replace the call's first result"));
 }
 
 // Theorem 1's complete and flawless surgery, with each gate standing in for itself.
@@ -161,12 +159,11 @@ TEST(Surgery, RefusesInputsThatCannotHoldTheOperands) {
                                        {"bits<3>", "num<0,6>"},
                                        {"bits<60>", "num<0,9007199254740991>"}}) {
     EXPECT_THAT(refusal_of(operand, binary_body(input, "min p q")),
-                ::testing::HasSubstr("cannot hold every value"));
+                HasSubstr("cannot hold every value"));
   }
 }
 
 TEST(Surgery, RefusesResultsOutsideTheGatesTypeWithAnExample) {
-  using ::testing::EndsWith;
   EXPECT_THAT(refusal_of("bit", binary_body("bit", "affine p q 1 1 0")),
               EndsWith("its output 'r' is 2 at p=1 q=1, which is not a value of bits<1>"));
   EXPECT_THAT(refusal_of("fixed<1>", binary_body("fixed<1>", "affine p q 0.5 0 0")),
@@ -181,7 +178,6 @@ TEST(Surgery, RefusesResultsOutsideTheGatesTypeWithAnExample) {
 }
 
 TEST(Surgery, RefusesWhatDoesNotAttach) {
-  using ::testing::HasSubstr;
   EXPECT_THAT(refusal_of("bit", "input p : bit\noutput p"),
               HasSubstr("it has 1 input, but is given 2 operands"));
   EXPECT_THAT(refusal_of("bit", relu_xor, {{0, 2}}), HasSubstr("asks for operand 2"));

@@ -1,8 +1,6 @@
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/interpreter.hpp"
 
-#include <gmock/gmock.h>
-
 #include <random>
 
 #include "circuit/same_function.hpp"
@@ -25,8 +23,8 @@ void expect_faults(const Faults& faults) {
     const std::string error = parse_error(
         "input w : bits<4>\ninput v : bits<3>\ninput x : fixed<2>\ninput n : num<0,9>\n" + line +
         "\noutput w\n");
-    EXPECT_THAT(error, ::testing::StartsWith("t.circ:5: ")) << line;
-    EXPECT_THAT(error, ::testing::HasSubstr(message)) << line;
+    EXPECT_THAT(error, StartsWith("t.circ:5: ")) << line;
+    EXPECT_THAT(error, HasSubstr(message)) << line;
   }
 }
 
@@ -54,7 +52,7 @@ TEST(TypeErrors, OfSubcircuitsNameThePort) {
   EXPECT_EQ(parse_error(start + "y = call f m"), "t.circ:9: call: 'f' needs 2 operands, not 1");
   EXPECT_EQ(parse_error(start + "y z = call f m w"),
             "t.circ:9: call gives 1 result, but the line names 2");
-  EXPECT_THAT(parse_error(start + "y = forall f w"), ::testing::HasSubstr("one output of bits<1>"));
+  EXPECT_THAT(parse_error(start + "y = forall f w"), HasSubstr("one output of bits<1>"));
   EXPECT_EQ(parse_error(start + "y = call f m w\noutput y"), "no error");
 }
 
@@ -104,7 +102,7 @@ TEST(MalformedText, IsRefusedWithItsLine) {
                  {std::string("y\0 = not w", 10), "control character"},
                  {"end", "'end' closes no circuit"},
                  {"circuit f\ninput w : bit", "the circuit 'f' has no 'end'"}});
-  EXPECT_THAT(parse_error(""), ::testing::StartsWith("t.circ: the circuit has no output"));
+  EXPECT_THAT(parse_error(""), StartsWith("t.circ: the circuit has no output"));
 }
 
 TEST(CircuitText, ComparesWithDecimalsThatNoBinaryFractionEquals) {
@@ -183,7 +181,7 @@ TEST(CircuitText, SurvivesDamageWithAMessageOrAMeaning) {
       const std::string printed = print_circuit(parse_circuit(text));
       ASSERT_EQ(print_circuit(parse_circuit(printed)), printed) << text;
     } else {
-      ASSERT_THAT(error, ::testing::StartsWith("t.circ:")) << text;
+      ASSERT_THAT(error, StartsWith("t.circ:")) << text;
       ++refused;
     }
   }

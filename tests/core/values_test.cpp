@@ -1,4 +1,3 @@
-#include <gmock/gmock.h>
 
 #include "relucc/core/port.hpp"
 #include "relucc/core/text.hpp"
@@ -6,9 +5,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 
 TEST(ExactNumbers, AreReadOnlyWhereADoubleHoldsThem) {
   for (const auto& [text, value] :

@@ -2,7 +2,6 @@
 // which quadratic work would take minutes, or asserts a count.
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/text.hpp"
@@ -18,18 +17,15 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::HasSubstr;
-using ::testing::Not;
-
 Circuit fault_case(std::string_view name) {
   return parse_circuit(read_file(project_root() / "tests/cases/faults" / name));
 }
 
 /// The line for each number from 1 to `count`, which is {0} in it; {1} is the number before.
-std::string repeated(std::string_view line, std::size_t count) {
+std::string repeated(std::string_view line, std::size_t count, char end = '\n') {
   std::string text;
   for (std::size_t k = 1; k <= count; ++k) {
-    text += fmt::format(fmt::runtime(line), k, k - 1) + '\n';
+    text += fmt::format(fmt::runtime(line), k, k - 1) + end;
   }
   return text;
 }
@@ -44,20 +40,11 @@ std::string doubled(std::string_view type, std::string_view gate, std::size_t de
          inputs + fmt::format("g = call c{} g0 a\noutput g\n", depth);
 }
 
-std::string refusal_of(const Circuit& circuit, const CompileOptions& options = {}) {
-  return error_of([&] { static_cast<void>(compile(circuit, options)); });
-}
-
 TEST(Growth, ASliceCostsWhatItTakes) {
   constexpr std::size_t width = 50'000;
   const Circuit circuit = parse_circuit(fmt::format("input x : bits<{}>\n", width) +
                                         repeated("s{0} = slice x {1} 1", width) + "y = concat " +
-                                        [] {
-                                          std::string parts = repeated("s{0}", width);
-                                          std::ranges::replace(parts, '\n', ' ');
-                                          return parts;
-                                        }() +
-                                        "\noutput y\n");
+                                        repeated("s{0}", width, ' ') + "\noutput y\n");
   const Network network = compile(circuit, {.optimize = Optimize::none});
   EXPECT_EQ(network.rows.source.size(), width);
   EXPECT_TRUE(proves(network, circuit));
@@ -133,9 +120,9 @@ TEST(SizeRefusal, NamesTheLimitUnderEveryOption) {
   for (const Circuit& circuit : circuits) {
     SCOPED_TRACE(&circuit - circuits.data());
     for (const Optimize optimize : {Optimize::size, Optimize::depth, Optimize::none}) {
-      EXPECT_THAT(refusal_of(circuit, {.optimize = optimize}), HasSubstr("and the limit is"));
+      EXPECT_THAT(compile_error(circuit, {.optimize = optimize}), HasSubstr("and the limit is"));
     }
-    EXPECT_THAT(refusal_of(circuit, {.gates = Gates::paper}), HasSubstr("limit"));
+    EXPECT_THAT(compile_error(circuit, {.gates = Gates::paper}), HasSubstr("limit"));
   }
 }
 
@@ -181,10 +168,8 @@ TEST(SizeForecast, ComesCloseForLargeGates) {
   texts.push_back(doubled("fixed<13>", "log g0", 0));
   texts.push_back(doubled("fixed<8>", "mul g0 g0", 4));
   texts.push_back(doubled("bits<32>", "mul g0 a", 4));
-  std::string operands = repeated("x{0}", 1'025);
-  std::ranges::replace(operands, '\n', ' ');
-  texts.push_back(repeated("input x{0} : num<0,255>", 1'025) + "g = median " + operands +
-                  "\noutput g\n");
+  texts.push_back(repeated("input x{0} : num<0,255>", 1'025) + "g = median " +
+                  repeated("x{0}", 1'025, ' ') + "\noutput g\n");
   for (const std::string& text : texts) {
     for (const bool shallow : {false, true}) {
       const Circuit circuit = parse_circuit(text);

@@ -1,4 +1,3 @@
-#include <gmock/gmock.h>
 
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
@@ -7,12 +6,8 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::EndsWith;
-using ::testing::StartsWith;
-
 std::string outcome(std::string_view text, Gates gates, NumberFormat format) {
-  return error_of(
-      [&] { static_cast<void>(compile(parse_circuit(text), {.gates = gates, .format = format})); });
+  return compile_error(parse_circuit(text), {.gates = gates, .format = format});
 }
 
 TEST(FormatRefusal, NamesTheGateBesideAPortThatDoesNotFit) {

@@ -1,7 +1,5 @@
 #include "relucc/explain/trace.hpp"
 
-#include <gmock/gmock.h>
-
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
@@ -11,15 +9,10 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::HasSubstr;
-
 /// Compares every column that is left with the interpreter's, and counts the others.
 std::size_t removed_columns(const Network& network, const Circuit& circuit) {
-  const Samples samples = test_inputs(circuit.inputs(), 6);
-  const std::size_t width = network.input_columns();
   std::size_t removed = 0;
-  for (std::size_t sample = 0; sample < samples.count; ++sample) {
-    const auto inputs = std::span(samples.values).subspan(sample * width, width);
+  for (const auto& inputs : test_rows(circuit.inputs(), 6)) {
     const std::vector<std::vector<double>> expected = interpret_wires(circuit, inputs);
     const Trace traced = trace(network, inputs);
     const auto compare = [&](const TracedWire& wire, const std::vector<double>& columns) {

@@ -1,7 +1,5 @@
 #include "relucc/export/benchmark.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 
 #include "relucc/circuit/interpreter.hpp"
@@ -12,8 +10,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 std::ptrdiff_t count_solutions(const Circuit& circuit) {
   const Samples samples = test_inputs(circuit.inputs());

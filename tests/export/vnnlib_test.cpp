@@ -1,7 +1,5 @@
 #include "relucc/export/vnnlib/vnnlib.hpp"
 
-#include <gmock/gmock.h>
-
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/core/choices.hpp"
 #include "relucc/driver/compile.hpp"

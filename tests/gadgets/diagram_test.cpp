@@ -1,4 +1,3 @@
-#include <gtest/gtest.h>
 
 #include "relucc/circuit/builder.hpp"
 #include "relucc/driver/compile.hpp"

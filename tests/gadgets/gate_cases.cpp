@@ -4,9 +4,7 @@
 
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/flatten.hpp"
-#include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/text.hpp"
-#include "relucc/core/assignments.hpp"
 #include "relucc/network/certificate.hpp"
 #include "support/circuits.hpp"
 

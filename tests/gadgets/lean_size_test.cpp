@@ -1,4 +1,3 @@
-#include <gmock/gmock.h>
 
 #include "gadgets/gate_cases.hpp"
 #include "relucc/circuit/text.hpp"
@@ -87,14 +86,11 @@ TEST(LeanSize, OrderStatisticsTakeANeuronAComparison) {
 }
 
 TEST(LeanSize, AGadgetPastTheLimitsIsRefusedBeforeItIsBuilt) {
-  const auto refusal = [](const Circuit& circuit) {
-    return error_of([&] { static_cast<void>(compile(circuit)); });
-  };
   const std::vector words(2, Type::bits(100000));
-  EXPECT_THAT(refusal(lone_gate("mul", words)), ::testing::HasSubstr("limit"));
-  EXPECT_THAT(refusal(lone_gate("div", words)), ::testing::HasSubstr("limit"));
-  EXPECT_THAT(refusal(lone_gate("exp", {Type::fixed(25)})), ::testing::HasSubstr("smaller q"));
-  EXPECT_THAT(refusal(lone_gate("log", {Type::fixed(25)})), ::testing::HasSubstr("smaller q"));
+  EXPECT_THAT(compile_error(lone_gate("mul", words)), HasSubstr("limit"));
+  EXPECT_THAT(compile_error(lone_gate("div", words)), HasSubstr("limit"));
+  EXPECT_THAT(compile_error(lone_gate("exp", {Type::fixed(25)})), HasSubstr("smaller q"));
+  EXPECT_THAT(compile_error(lone_gate("log", {Type::fixed(25)})), HasSubstr("smaller q"));
 }
 
 }  // namespace

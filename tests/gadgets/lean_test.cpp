@@ -1,4 +1,3 @@
-#include <gmock/gmock.h>
 
 #include <set>
 
@@ -129,12 +128,12 @@ TEST(LeanGates, AreExactOrRefusedInNarrowFormats) {
     const Circuit circuit = random_typed(seed, {3, 6, 2});
     const CompileOptions options{.optimize = every_mode[seed % 3],
                                  .format = number_formats[seed % 4]};
-    const std::string error = error_of([&] { static_cast<void>(compile(circuit, options)); });
+    const std::string error = compile_error(circuit, options);
     if (error == "no error") {
       ++compiled;
       expect_exact(circuit, options, 256);
     } else {
-      EXPECT_THAT(error, ::testing::HasSubstr("the narrowest format that will do is"));
+      EXPECT_THAT(error, HasSubstr("the narrowest format that will do is"));
     }
   }
   EXPECT_GT(compiled, 150U);

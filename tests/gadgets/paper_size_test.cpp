@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include "gadgets/gate_cases.hpp"
 #include "relucc/circuit/text.hpp"
@@ -8,9 +7,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::AllOf;
-using ::testing::HasSubstr;
 
 // "depth/width/non-zeros" of the paper's network, which must not depend on the layout.
 std::string paper_shape(const Circuit& circuit) {
@@ -89,7 +85,7 @@ TEST(PaperSizes, OfNumberGatesAreTheRepairedLemmas) {
   EXPECT_EQ(paper_shape(lone_gate("majority", {Type::bits(5)})), "6/10/179");
   EXPECT_EQ(paper_shape(lone_gate("decode", {Type::bits(6)})), "1/2/15");
   EXPECT_EQ(paper_shape(lone_gate("encode", {number})), "15/171/2452");
-  EXPECT_THAT(paper_shape(lone_gate("floor", {number})), ::testing::StartsWith("7/34/"));
+  EXPECT_THAT(paper_shape(lone_gate("floor", {number})), StartsWith("7/34/"));
 }
 
 TEST(PaperSizes, OfWordArithmeticAreTheLemmas) {
@@ -100,7 +96,7 @@ TEST(PaperSizes, OfWordArithmeticAreTheLemmas) {
   for (std::size_t b = 1; b <= 6; ++b) {
     const Type wide = Type::bits(b + 1);
     const auto starts = [](std::size_t depth, std::size_t width) {
-      return ::testing::StartsWith(fmt::format("{}/{}/", depth, width));
+      return StartsWith(fmt::format("{}/{}/", depth, width));
     };
     EXPECT_THAT(paper_shape(lone_gate("neg", {wide})), starts(b + 2, 2 * b + 2));
     EXPECT_THAT(paper_shape(lone_gate("to_twos", {wide})), starts(2 * b + 4, 3 * b + 4));
@@ -123,10 +119,9 @@ TEST(PaperSizes, OfAQuantifierAreItsCopiesAReluAndAMinimum) {
     all = forall formula y
     output all)");
   // The formula has depth 5 and width 4.
-  EXPECT_THAT(paper_shape(circuit), ::testing::StartsWith("8/16/"));
+  EXPECT_THAT(paper_shape(circuit), StartsWith("8/16/"));
   // A minimum of bits that is written out is Lemma 22 alone.
-  EXPECT_THAT(paper_shape(lone_gate("min", std::vector(4, Type::bit()))),
-              ::testing::StartsWith("2/6/"));
+  EXPECT_THAT(paper_shape(lone_gate("min", std::vector(4, Type::bit()))), StartsWith("2/6/"));
 }
 
 TEST(PaperSizes, OfTablesOnTheSameOperandsAreOneEncoder) {
@@ -140,11 +135,11 @@ TEST(PaperSizes, OfTablesOnTheSameOperandsAreOneEncoder) {
   EXPECT_EQ(counts.depth, 4U);
   EXPECT_EQ(counts.width, 30U);
   const Circuit plane = lone_gate("table", {Type::fixed(1), Type::fixed(1)}, {}, Type::fixed(1));
-  EXPECT_THAT(paper_shape(plane), ::testing::StartsWith("4/900/"));
+  EXPECT_THAT(paper_shape(plane), StartsWith("4/900/"));
 }
 
 std::string paper_refusal(const Circuit& circuit) {
-  return error_of([&] { static_cast<void>(compile(circuit, {.gates = Gates::paper})); });
+  return compile_error(circuit, {.gates = Gates::paper});
 }
 
 TEST(PaperRefusals, NameTheGateTheLimitAndTheLeanWay) {
@@ -179,7 +174,7 @@ TEST(PaperRefusals, CountEveryCopyUnderAQuantifier) {
     const std::string gate = fmt::format("the gate 'all' (forall over bits<{}>)", bits);
     EXPECT_THAT(paper_refusal(quantified(bits)),
                 AllOf(HasSubstr(gate), HasSubstr("--gates lean cannot expand")));
-    EXPECT_THAT(error_of([&] { static_cast<void>(compile(quantified(bits))); }),
+    EXPECT_THAT(compile_error(quantified(bits)),
                 AllOf(HasSubstr(gate), HasSubstr("the limit is 20000000")));
   }
 }
@@ -195,10 +190,7 @@ TEST(PaperRefusals, CountTheWholeCircuit) {
 
 TEST(PaperRefusals, NameTheFormatThatWouldDo) {
   const Circuit circuit = lone_gate("ceil", {Type::fixed(3)});
-  EXPECT_THAT(error_of([&] {
-                static_cast<void>(
-                    compile(circuit, {.gates = Gates::paper, .format = NumberFormat::bfloat16}));
-              }),
+  EXPECT_THAT(compile_error(circuit, {.gates = Gates::paper, .format = NumberFormat::bfloat16}),
               AllOf(HasSubstr("(ceil on fixed<3>)"), HasSubstr("--dtype float16")));
 }
 

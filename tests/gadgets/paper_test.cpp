@@ -1,9 +1,7 @@
-#include <gmock/gmock.h>
 
 #include <set>
 
 #include "gadgets/gate_cases.hpp"
-#include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/gadgets/paper/citation.hpp"
 #include "relucc/gadgets/paper/construction.hpp"

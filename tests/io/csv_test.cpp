@@ -1,7 +1,5 @@
 #include "relucc/io/csv.hpp"
 
-#include <gmock/gmock.h>
-
 #include <string>
 #include <vector>
 
@@ -10,8 +8,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 /// "1 2|3 4|", or the error. With no names, the table's own come first.
 std::string read_table(std::string_view text, const std::vector<std::string>& names = {"a", "b"},

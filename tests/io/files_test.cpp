@@ -1,7 +1,5 @@
 #include "relucc/io/files.hpp"
 
-#include <gmock/gmock.h>
-
 #include "support/circuits.hpp"
 #include "support/files.hpp"
 
@@ -40,7 +38,7 @@ TEST(OutputFiles, NameThePathAndTheReason) {
   EXPECT_THAT(error_of([&] { write_file(scratch.path("missing/file"), ""); }),
               ::testing::ContainsRegex("missing/file: .*No such file"));
   EXPECT_THAT(error_of([&] { static_cast<void>(read_file(scratch.path(""))); }),
-              ::testing::HasSubstr("directory"));
+              HasSubstr("directory"));
 }
 
 }  // namespace

@@ -20,9 +20,7 @@ Counts checked_counts(const Circuit& circuit, const CompileOptions& options) {
 }
 
 std::vector<Wire> Aig::inputs(std::size_t count) {
-  std::vector<Wire> wires(count);
-  std::ranges::generate(wires, [&] { return builder_.input("x", Type::bit()); });
-  return wires;
+  return list_of(count, [&](std::size_t /*input*/) { return builder_.input("x", Type::bit()); });
 }
 
 Wire Aig::either(Wire a, Wire b) {

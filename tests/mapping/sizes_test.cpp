@@ -32,8 +32,6 @@ Circuit adder(std::size_t bits, bool only_carry = false) {
   return std::move(aig).finish(only_carry ? std::vector{sum.back()} : sum);
 }
 
-Circuit from_text(const std::string& text) { return parse_circuit(text); }
-
 TEST(MappedSize, AWideAndIsOneNeuron) {
   EXPECT_EQ(checked_counts(chain_of(500, &Aig::both)).neurons, 1);
   EXPECT_EQ(checked_counts(chain_of(500, &Aig::either), for_depth).neurons, 1);
@@ -118,7 +116,7 @@ TEST(MappedSize, EqualSignalsOfDifferentStructureAreMerged) {
 }
 
 TEST(MappedSize, FixedInputsAndDeadGatesTakeNothing) {
-  const Circuit circuit = from_text(R"(
+  const Circuit circuit = parse_circuit(R"(
     input key : bits<20>
     input text : bits<20>
     unread = add key text
@@ -130,8 +128,8 @@ TEST(MappedSize, FixedInputsAndDeadGatesTakeNothing) {
 
 TEST(MappedSize, WordGatesKeepTheirGadgets) {
   const auto lone = [](const std::string& gate) {
-    return from_text("input a : bits<32>\ninput b : bits<32>\nw = concat a b\ny = " + gate +
-                     "\noutput y");
+    return parse_circuit("input a : bits<32>\ninput b : bits<32>\nw = concat a b\ny = " + gate +
+                         "\noutput y");
   };
   EXPECT_LE(checked_counts(lone("parity w")).neurons, 6);
   EXPECT_EQ(checked_counts(lone("parity a")).neurons, 5);

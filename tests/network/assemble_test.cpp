@@ -1,24 +1,14 @@
 #include "relucc/network/assemble.hpp"
 
-#include <gmock/gmock.h>
-
 #include "relucc/network/certificate.hpp"
 #include "support/circuits.hpp"
 
 namespace relucc::testing {
 namespace {
 
-using ::testing::ElementsAre;
-
 constexpr std::uint32_t summed_bits = 20;
 
-Affine sum_of_inputs() {
-  Affine total;
-  for (std::uint32_t column = 0; column < summed_bits; ++column) {
-    total += Affine::of(column);
-  }
-  return total;
-}
+Affine sum_of_inputs() { return sum(list_of(std::views::iota(0U, summed_bits), Affine::of)); }
 
 // One long sum, which five neurons read at once and five more after two layers.
 Counts with_ten_readers(Storage storage) {

@@ -1,7 +1,5 @@
 #include "relucc/network/certificate.hpp"
 
-#include <gmock/gmock.h>
-
 #include <random>
 
 #include "relucc/circuit/interpreter.hpp"
@@ -11,8 +9,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::ElementsAre;
 
 // What a machine of that format would hold. The formats are restated here, apart from the library's
 // table. An integer format wraps, and a float rounds to the nearest, ties to even.
@@ -47,10 +43,8 @@ double held_in(NumberFormat format, double value) {
 // Rounds after every operation, and adds each row's terms in a random order and grouping.
 std::vector<double> outputs_in(NumberFormat format, const Network& network,
                                std::span<const double> inputs, std::mt19937_64& random) {
-  std::vector<double> values;
-  for (const double input : inputs) {
-    values.push_back(held_in(format, input));
-  }
+  std::vector<double> values =
+      list_of(inputs, [&](double input) { return held_in(format, input); });
   const Rows& rows = network.rows;
   const std::size_t neurons = network.neuron_count();
   for (std::size_t row = 0; row < rows.size(); ++row) {

@@ -1,7 +1,5 @@
 #include "relucc/network/file.hpp"
 
-#include <gmock/gmock.h>
-
 #include <random>
 
 #include "relucc/circuit/text.hpp"
@@ -13,8 +11,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 std::string adder_bytes() {
   return serialize_network(
@@ -75,14 +71,14 @@ TEST(NetworkFile, KeepsTheNumbersOfVersionOnesGates) {
   for (const GateDefinition& row : gate_definitions()) {
     names += std::string(row.name) + " ";
   }
-  EXPECT_THAT(names,
-              ::testing::StartsWith(
-                  "input const identity mux call result table eq ne lt le gt ge not and or xor "
-                  "nand nor imply equal lshift rshift add sub neg mul div rem majority parity "
-                  "slice concat decode encode to_twos from_twos signed_add signed_lt signed_le "
-                  "sign_extend abs relu min max median floor ceil whole fraction mod2 reciprocal "
-                  "exp log affine convert at_least above at_most below in_closed in_half_open "
-                  "in_left_open in_open outside is_point forall exists "));
+  EXPECT_THAT(
+      names,
+      StartsWith("input const identity mux call result table eq ne lt le gt ge not and or xor "
+                 "nand nor imply equal lshift rshift add sub neg mul div rem majority parity "
+                 "slice concat decode encode to_twos from_twos signed_add signed_lt signed_le "
+                 "sign_extend abs relu min max median floor ceil whole fraction mod2 reciprocal "
+                 "exp log affine convert at_least above at_most below in_closed in_half_open "
+                 "in_left_open in_open outside is_point forall exists "));
 }
 
 TEST(NetworkFile, LoadsAsUncertifiedOnceEdited) {
@@ -120,7 +116,7 @@ TEST(NetworkFile, SaysWhatIsWrong) {
            {with_text(bytes, "row_start", "row_first"), "'row_start' is missing"},
            {with_text(bytes, "bits<3>", "bits<4>"), "disagree with its type"},
            {with_text(bytes, R"(\"b\")", R"(\"a\")"), "two of its inputs are named 'a'"}}) {
-    EXPECT_THAT(load_error(broken), ::testing::StartsWith("net: "));
+    EXPECT_THAT(load_error(broken), StartsWith("net: "));
     EXPECT_THAT(load_error(broken), HasSubstr(cause));
   }
 }

@@ -1,7 +1,5 @@
 #include "relucc/passes/layer.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -22,8 +20,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 Network unoptimized(const Circuit& circuit, std::optional<NumberFormat> format = {}) {
   return compile(circuit, {.optimize = Optimize::none, .format = format});
@@ -115,7 +111,7 @@ std::size_t expect_layered_wherever_it_compiles(const Circuit& circuit, Optimize
   for (const Gates gates : {Gates::lean, Gates::paper}) {
     for (const NumberFormat format : number_formats) {
       CompileOptions options{.gates = gates, .optimize = optimize, .format = format};
-      if (error_of([&] { (void)compile(circuit, options); }) != "no error") {
+      if (compile_error(circuit, options) != "no error") {
         continue;
       }
       options.layout = Layout::mlp;

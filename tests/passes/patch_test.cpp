@@ -1,7 +1,5 @@
 #include "relucc/passes/patch.hpp"
 
-#include <gmock/gmock.h>
-
 #include "passes/identities.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/interpreter.hpp"
@@ -16,7 +14,6 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::HasSubstr;
 using Texts = std::vector<std::string>;
 
 std::string random_assignment(const Circuit& circuit, SeededChoices& choose) {

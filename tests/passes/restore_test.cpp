@@ -1,7 +1,5 @@
 #include "relucc/passes/restore.hpp"
 
-#include <gmock/gmock.h>
-
 #include <fstream>
 
 #include "passes/identities.hpp"
@@ -47,11 +45,8 @@ std::vector<double> with_noise(const Network& network, std::span<const double> i
 
 void expect_noise_removed(const Network& network, const Circuit& circuit, std::size_t most) {
   SeededChoices choose(0);
-  const Samples samples = test_inputs(circuit.inputs(), most);
-  const std::size_t columns = network.input_columns();
   const bool in_float32 = is_exact_in(network, NumberFormat::float32);
-  for (std::size_t sample = 0; sample < samples.count; ++sample) {
-    const auto inputs = std::span(samples.values).subspan(sample * columns, columns);
+  for (const auto& inputs : test_rows(circuit.inputs(), most)) {
     const std::vector<double> noisy = with_noise(network, inputs, 0.25, choose);
     const std::vector<double> expected = interpret(circuit, inputs);
     ASSERT_EQ(outputs_in<double>(network, noisy), expected);
@@ -123,12 +118,11 @@ TEST(RestoreInputs, CarriesANumberAsOneNeuron) {
 
 TEST(RestoreInputs, RefusesAFormatWithNoRoomForAQuarterStep) {
   const auto refusal = [](const std::string& type, NumberFormat format) {
-    return error_of(
-        [&] { (void)compile(passing_through(type), {.format = format, .restore = true}); });
+    return compile_error(passing_through(type), {.format = format, .restore = true});
   };
   EXPECT_THAT(refusal("fixed<3>", NumberFormat::bfloat16),
               ::testing::ContainsRegex("x.*in bfloat16; the narrowest .* is float16"));
-  EXPECT_THAT(refusal("fixed<25>", NumberFormat::float64), ::testing::HasSubstr("no format"));
+  EXPECT_THAT(refusal("fixed<25>", NumberFormat::float64), HasSubstr("no format"));
 }
 
 using RestoreInputsOnCorpus = CorpusTest;
@@ -138,11 +132,7 @@ TEST_F(RestoreInputsOnCorpus, AesGivesItsVectorsUnderNoise) {
   const Network plain = compile(circuit, {.optimize = Optimize::none});
   const Network restored = restore_inputs(plain, NumberFormat::float32);
   const auto bits = [](const std::string& digits) {
-    std::vector<double> columns;
-    for (const char digit : digits) {
-      columns.push_back(digit - '0');
-    }
-    return columns;
+    return list_of(digits, [](char digit) -> double { return digit - '0'; });
   };
   SeededChoices choose(0);
   std::ifstream vectors(corpus() / "bristol/aes_128.vectors");

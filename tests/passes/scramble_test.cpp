@@ -1,7 +1,5 @@
 #include "relucc/passes/scramble.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <set>
 
@@ -14,8 +12,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 TEST(Scramble, KeepsFunctionDepthLayoutAndRecord) {
   for (std::uint64_t seed = 0; seed < 80; ++seed) {
@@ -65,12 +61,9 @@ TEST(Scramble, DoesEachThingAskedAndFollowsItsSeed) {
 }
 
 std::size_t sums_on_kinks(const Network& network) {
-  const Samples samples = test_inputs(network.inputs, 64);
-  const std::size_t columns = network.input_columns();
   std::size_t zeros = 0;
-  for (std::size_t sample = 0; sample < samples.count; ++sample) {
-    std::vector<double> sums =
-        row_sums(network, std::span(samples.values).subspan(sample * columns, columns));
+  for (const auto& inputs : test_rows(network.inputs, 64)) {
+    std::vector<double> sums = row_sums(network, inputs);
     sums.resize(network.neuron_count());
     zeros += static_cast<std::size_t>(std::ranges::count(sums, 0.0));
   }

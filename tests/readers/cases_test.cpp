@@ -1,7 +1,5 @@
 // The files of tests/cases behave as its README says, however they are saved.
 
-#include <gmock/gmock.h>
-
 #include <array>
 
 #include "readers/helpers.hpp"
@@ -11,8 +9,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 std::filesystem::path case_path(std::string_view name) {
   return project_root() / "tests/cases" / name;
@@ -108,7 +104,7 @@ TEST(Cases, CutAnywhereAreReadOrRefusedByName) {
     const std::string text = read_file(path);
     for (std::size_t size = 0; size < text.size(); ++size) {
       EXPECT_THAT(refusal(text.substr(0, size), path.string()),
-                  ::testing::AnyOf("no error", ::testing::StartsWith(path.string())));
+                  ::testing::AnyOf("no error", StartsWith(path.string())));
     }
   }
 }

@@ -2,8 +2,6 @@
 
 #include "relucc/io/gzip.hpp"
 
-#include <gmock/gmock.h>
-
 #include "readers/helpers.hpp"
 #include "relucc/io/files.hpp"
 #include "relucc/readers/verilog/process.hpp"
@@ -12,8 +10,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::HasSubstr;
 
 std::string gzipped(std::string_view bytes) {
   const Scratch scratch;

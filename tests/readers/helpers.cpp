@@ -14,11 +14,7 @@
 namespace relucc::testing {
 
 std::vector<double> columns_of(std::string_view bits) {
-  std::vector<double> columns;
-  for (const char bit : bits) {
-    columns.push_back(bit == '1' ? 1 : 0);
-  }
-  return columns;
+  return list_of(bits, [](char bit) -> double { return bit == '1' ? 1 : 0; });
 }
 
 std::string bits_of(std::span<const double> columns) {
@@ -43,11 +39,10 @@ std::string truth_table(const Circuit& circuit) {
 }
 
 std::string port_list(std::span<const Port> ports) {
-  std::vector<std::string> items;
-  for (const Port& port : ports) {
-    items.push_back(fmt::format("{}:{}", port.name, port.type.columns()));
-  }
-  return fmt::to_string(fmt::join(items, " "));
+  const auto item = [](const Port& port) {
+    return fmt::format("{}:{}", port.name, port.type.columns());
+  };
+  return fmt::to_string(fmt::join(list_of(ports, item), " "));
 }
 
 std::string gate_list(const Circuit& circuit) {

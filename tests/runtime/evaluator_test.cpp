@@ -1,7 +1,5 @@
 #include "relucc/runtime/evaluator.hpp"
 
-#include <gmock/gmock.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -13,10 +11,6 @@
 
 namespace relucc::testing {
 namespace {
-
-using ::testing::AllOf;
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 
 /// The same values with other strides, counted in elements, and off their natural alignment.
 template <typename Value>

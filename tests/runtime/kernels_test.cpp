@@ -1,7 +1,6 @@
 #include "relucc/runtime/kernels.hpp"
 
 #include <fmt/format.h>
-#include <gtest/gtest.h>
 #include <hwy/targets.h>
 
 #include <algorithm>

@@ -1,7 +1,5 @@
 #include "relucc/runtime/planes/plane_program.hpp"
 
-#include <gtest/gtest.h>
-
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/driver/compile.hpp"
 #include "relucc/runtime/evaluator.hpp"

@@ -87,13 +87,7 @@ class NetworkMaker {
     for (const double sum : row) {
       claim.exponent = std::min(claim.exponent, grid_exponent(sum));
     }
-    Rows& rows = made_.network.rows;
-    for (const Term& term : form.terms) {
-      rows.source.push_back(term.source);
-      rows.weight.push_back(term.weight);
-    }
-    rows.start.push_back(rows.source.size());
-    rows.bias.push_back(form.bias);
+    made_.network.rows.append(form.terms, form.bias);
     made_.network.claims.push_back(claim);
     return row;
   }

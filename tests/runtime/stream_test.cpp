@@ -1,7 +1,6 @@
 #include "relucc/runtime/batch/stream.hpp"
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include "relucc/io/files.hpp"
 #include "relucc/io/npy.hpp"
@@ -12,8 +11,6 @@
 namespace relucc::testing {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::HasSubstr;
 using namespace std::string_literals;
 
 std::string npy_file(std::string_view type, std::string_view shape, std::string_view data,

@@ -1,7 +1,5 @@
 #include "relucc/runtime/workers.hpp"
 
-#include <gmock/gmock.h>
-
 #include <numeric>
 #include <string>
 #include <thread>

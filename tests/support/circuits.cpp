@@ -6,6 +6,7 @@
 
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/packed.hpp"
+#include "relucc/core/assignments.hpp"
 
 namespace relucc::testing {
 namespace {
@@ -80,27 +81,26 @@ std::string record_fault(const Network& network, std::span<const double> inputs,
 }  // namespace
 
 Samples test_inputs(std::span<const Port> ports, std::size_t most) {
-  double total = 1;
-  for (const Port& port : ports) {
-    total *= port.type.value_count();
+  if (const double total = sample_count(ports); total <= static_cast<double>(most)) {
+    return {static_cast<std::size_t>(total),
+            samples_from(ports, 0, static_cast<std::size_t>(total))};
   }
-  const bool is_exhaustive = total <= static_cast<double>(most);
-  Samples samples{is_exhaustive ? static_cast<std::size_t>(total) : most, {}};
+  Samples samples{most, {}};
   std::mt19937_64 random(ports.size());
-  for (std::size_t sample = 0; sample < samples.count; ++sample) {
-    std::size_t rest = sample;
+  for (std::size_t sample = 0; sample < most; ++sample) {
     for (const Port& port : ports) {
-      if (is_exhaustive) {
-        const auto count = static_cast<std::size_t>(port.type.value_count());
-        const std::vector<double> value = value_at_rank(port.type, rest % count);
-        samples.values.insert(samples.values.end(), value.begin(), value.end());
-        rest /= count;
-      } else {
-        append_edgy_value(port.type, random, samples.values);
-      }
+      append_edgy_value(port.type, random, samples.values);
     }
   }
   return samples;
+}
+
+std::vector<std::vector<double>> test_rows(std::span<const Port> ports, std::size_t most) {
+  const Samples samples = test_inputs(ports, most);
+  const std::size_t width = column_count(ports);
+  return list_of(samples.count, [&](std::size_t k) {
+    return std::vector(samples.values.data() + k * width, samples.values.data() + (k + 1) * width);
+  });
 }
 
 std::vector<double> row_sums(const Network& network, std::span<const double> inputs) {
@@ -166,6 +166,10 @@ std::string error_of(const std::function<void()>& action) {
     return error.what();
   }
   return "no error";
+}
+
+std::string compile_error(const Circuit& circuit, const CompileOptions& options) {
+  return error_of([&] { (void)compile(circuit, options); });
 }
 
 }  // namespace relucc::testing

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cstdint>
 #include <functional>
@@ -9,9 +9,14 @@
 #include <vector>
 
 #include "relucc/circuit/circuit.hpp"
+#include "relucc/core/lists.hpp"
+#include "relucc/driver/compile.hpp"
 #include "relucc/network/network.hpp"
 
 namespace relucc::testing {
+
+using ::testing::AllOf, ::testing::ElementsAre, ::testing::EndsWith, ::testing::HasSubstr,
+    ::testing::Not, ::testing::StartsWith;
 
 struct RandomShape {
   std::size_t inputs = 6;
@@ -33,6 +38,10 @@ struct Samples {
 /// All inputs if there are at most `most`; otherwise that many seeded ones, rich in edge values.
 [[nodiscard]] Samples test_inputs(std::span<const Port> ports, std::size_t most = 4096);
 
+/// The same, with a list of columns for each sample.
+[[nodiscard]] std::vector<std::vector<double>> test_rows(std::span<const Port> ports,
+                                                         std::size_t most);
+
 /// The sum of every row, neurons before their ReLU and then outputs, by the plainest loop.
 [[nodiscard]] std::vector<double> row_sums(const Network& network, std::span<const double> inputs);
 [[nodiscard]] std::vector<double> plain_outputs(const Network& network,
@@ -45,5 +54,7 @@ struct Samples {
 
 /// The message of the InputError that `action` throws, or "no error".
 [[nodiscard]] std::string error_of(const std::function<void()>& action);
+/// The same for compiling the circuit.
+[[nodiscard]] std::string compile_error(const Circuit& circuit, const CompileOptions& options = {});
 
 }  // namespace relucc::testing

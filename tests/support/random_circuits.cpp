@@ -4,8 +4,6 @@
 #include <random>
 
 #include "relucc/circuit/builder.hpp"
-#include "relucc/circuit/copy.hpp"
-#include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "support/circuits.hpp"
 
@@ -60,8 +58,7 @@ class RandomBuilder {
       const auto type =
           has(row.kind, property::declares_type) ? std::optional(any_type()) : std::nullopt;
       const std::vector<double> parameters = draw_parameters(row.kind, operands, type);
-      std::vector<Type> types(operands.size());
-      std::ranges::transform(operands, types.begin(), [&](Wire w) { return builder_.type(w); });
+      const auto types = list_of(operands, [&](Wire wire) { return builder_.type(wire); });
       try {
         if (row.infer({types, parameters, type}).value_count() <= 4096) {
           name(builder_.gate(row.kind, operands, parameters, type));

@@ -15,6 +15,7 @@
 #include "relucc/algorithms/budget.hpp"
 #include "relucc/algorithms/grid.hpp"
 #include "relucc/circuit/builder.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -141,19 +142,15 @@ Circuit interpolate(const SampleTable& samples, int precision) {
   check_budget("interpolating these samples", 2 * static_cast<double>(samples.values.size()));
   const GridSamples rounded = round_samples(samples, precision);
 
-  std::vector<Type> axes;
-  axes.reserve(samples.inputs.size());
-  for (std::size_t axis = 0; axis < samples.inputs.size(); ++axis) {
-    axes.push_back(axis_type(rounded, axis, precision));
-  }
+  const std::vector<Type> axes = list_of(
+      samples.inputs.size(), [&](std::size_t axis) { return axis_type(rounded, axis, precision); });
   check_slopes(axes, precision);
 
   CircuitBuilder builder;
-  std::vector<Wire> inputs(axes.size());
-  for (std::size_t axis = 0; axis < inputs.size(); ++axis) {
-    inputs[axis] = builder.input(samples.inputs[axis], axes[axis]);
-  }
-  Bumps bumps(builder, std::move(inputs), precision);
+  const auto input = [&](std::size_t axis) {
+    return builder.input(samples.inputs[axis], axes[axis]);
+  };
+  Bumps bumps(builder, list_of(axes.size(), input), precision);
   std::vector<Wire> hits;
   std::vector<std::vector<double>> weights(samples.outputs.size());
   for (const auto& [point, sample] : rounded) {

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "relucc/circuit/copy.hpp"
 #include "relucc/core/text.hpp"
 
 namespace relucc {
@@ -16,9 +17,7 @@ std::vector<std::string> distinct_names(const Circuit& circuit) {
   for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
     const Wire wire = wire_at(gate);
     if (circuit.kind(wire) != GateKind::input && !circuit.name(wire).empty()) {
-      std::string path(circuit.scope(wire));
-      path += path.empty() ? "" : "/";
-      names[gate] = taken.take(path.append(circuit.name(wire)));
+      names[gate] = taken.take(join_scopes(circuit.scope(wire), circuit.name(wire)));
     }
   }
   return names;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "relucc/circuit/properties.hpp"
+#include "relucc/core/lists.hpp"
 
 namespace relucc {
 
@@ -19,11 +20,8 @@ Wire copy_gate(CircuitBuilder& builder, const Circuit& from, Wire wire,
     const Port& port = input_port(from, wire);
     return builder.input(port.name, port.type, port.is_signed);
   }
-  std::vector<Wire> operands;
-  operands.reserve(gate.operands.size());
-  for (const Wire operand : gate.operands) {
-    operands.push_back(moved[index(operand)]);
-  }
+  const std::vector<Wire> operands =
+      list_of(gate.operands, [&](Wire operand) { return moved[index(operand)]; });
   Wire copy{};
   if (has(gate.kind, property::names_subcircuit)) {
     const auto id = static_cast<double>(builder.define(from.callee(wire)));

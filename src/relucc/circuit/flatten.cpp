@@ -8,6 +8,7 @@
 #include "relucc/circuit/flat_size.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/core/assignments.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 
 // Recursion here follows the nesting of subcircuits, which limits::nesting bounds.
@@ -60,24 +61,18 @@ class Flattener {
     for (const Wire operand : caller.operands(wire)) {
       arguments.push_back(moved[index(operand)]);
     }
-    std::vector<Wire> outputs;
     if (is_call) {
       const std::vector<Wire> copy = expand(*body, arguments.data(), inner);
-      for (const Wire output : body->output_wires()) {
-        outputs.push_back(copy[index(output)]);
-      }
-      return outputs;
+      return list_of(body->output_wires(), [&](Wire output) { return copy[index(output)]; });
     }
     const Port& variable = body->inputs()[0];
-    const auto count = static_cast<std::uint64_t>(variable.type.value_count());
-    for (std::uint64_t rank = 0; rank < count; ++rank) {
+    return list_of(static_cast<std::size_t>(variable.type.value_count()), [&](std::size_t rank) {
       const std::vector<double> value = value_at_rank(variable.type, rank);
       const std::string each = fmt::format("{}[{}]", inner, format_value(variable.type, value));
       builder_.set_scope(each);
       arguments[0] = builder_.gate(GateKind::constant, {}, value, variable.type);
-      outputs.push_back(expand(*body, arguments.data(), each)[index(body->output_wires()[0])]);
-    }
-    return outputs;
+      return expand(*body, arguments.data(), each)[index(body->output_wires()[0])];
+    });
   }
 
   // The gate that stands for the caller's wire. Under the paper's dictionary `identity` costs a

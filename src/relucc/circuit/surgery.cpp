@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/core/assignments.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/text.hpp"
 
 namespace relucc {
@@ -73,18 +74,11 @@ struct Graft {
 Graft plan_graft(const Circuit& circuit, const Replacement& replacement) {
   const Gate gate = circuit.gate(replacement.gate);
   Graft graft{replacement.body, {}, {}, {gate.type}};
-  for (const Wire operand : gate.operands) {
-    graft.operands.push_back(circuit.type(operand));
-  }
+  graft.operands = list_of(gate.operands, [&](Wire operand) { return circuit.type(operand); });
   if (gate.kind == GateKind::call) {
-    graft.results.clear();
-    for (const Port& port : circuit.callee(replacement.gate).circuit->outputs()) {
-      graft.results.push_back(port.type);
-    }
+    graft.results = list_of(circuit.callee(replacement.gate).circuit->outputs(), &Port::type);
   }
-  graft.rewiring.resize(gate.operands.size());
-  std::iota(graft.rewiring.begin(), graft.rewiring.end(), 0);
-  graft.rewiring = replacement.operands.value_or(graft.rewiring);
+  graft.rewiring = replacement.operands.value_or(list_of(gate.operands.size(), std::identity()));
   return graft;
 }
 
@@ -133,21 +127,6 @@ Circuit trial_circuit(const Graft& graft) {
   return std::move(builder).finish();
 }
 
-std::vector<double> trial_inputs(std::span<const Port> ports, std::size_t first,
-                                 std::size_t count) {
-  std::vector<double> columns;
-  for (std::size_t trial = first; trial < first + count; ++trial) {
-    std::size_t rest = trial;
-    for (const Port& port : ports) {
-      const auto values = static_cast<std::size_t>(port.type.value_count());
-      const std::vector<double> value = value_at_rank(port.type, rest % values);
-      columns.insert(columns.end(), value.begin(), value.end());
-      rest /= values;
-    }
-  }
-  return columns;
-}
-
 void check_trial(const Circuit& trial, std::span<const Type> results, std::size_t number,
                  std::span<const double>& outputs) {
   for (std::size_t port = 0; port < results.size(); ++port) {
@@ -155,7 +134,7 @@ void check_trial(const Circuit& trial, std::span<const Type> results, std::size_
     const std::span<const double> value = outputs.first(output.type.columns());
     if (!holds_value(results[port], output.type, value)) {
       const std::string where =
-          format_assignments(trial.inputs(), trial_inputs(trial.inputs(), number, 1));
+          format_assignments(trial.inputs(), samples_from(trial.inputs(), number, 1));
       throw InputError(fmt::format("its output {} is {}{}, which is not a value of {}",
                                    in_quotes(output.name), format_value(output.type, value),
                                    where.empty() ? "" : " at " + where, to_string(results[port])));
@@ -174,10 +153,7 @@ void check_graft_image(const Graft& graft) {
     return;
   }
   const Circuit trial = trial_circuit(graft);
-  double total = 1;
-  for (const Port& port : trial.inputs()) {
-    total *= port.type.value_count();
-  }
+  const double total = sample_count(trial.inputs());
   if (total > most_trials) {
     throw InputError(fmt::format(
         "its output {0} is {1}, which {2} does not hold, and its operands have more than {3:.0f} "
@@ -188,7 +164,7 @@ void check_graft_image(const Graft& graft) {
   for (std::size_t first = 0; first < trials; first += 16 * Simulator::lanes) {
     const std::size_t count = std::min(16 * Simulator::lanes, trials - first);
     const std::vector<double> values =
-        interpret(trial, trial_inputs(trial.inputs(), first, count), count);
+        interpret(trial, samples_from(trial.inputs(), first, count), count);
     std::span<const double> rest = values;
     for (std::size_t number = first; number < first + count; ++number) {
       check_trial(trial, graft.results, number, rest);
@@ -263,11 +239,9 @@ class Surgeon {
 
   std::vector<Wire> attach(const Replacement& replacement) {
     const Graft graft = plan_graft(circuit_, replacement);
-    std::vector<Wire> arguments;
-    arguments.reserve(graft.rewiring.size());
-    for (const std::size_t place : graft.rewiring) {
-      arguments.push_back(moved_[index(circuit_.operands(replacement.gate)[place])]);
-    }
+    std::vector<Wire> arguments = list_of(graft.rewiring, [&](std::size_t place) {
+      return moved_[index(circuit_.operands(replacement.gate)[place])];
+    });
     std::vector<Wire> results = call_body(builder_, graft.body, std::move(arguments));
     for (std::size_t port = 0; port < results.size(); ++port) {
       results[port] = narrowed(builder_, results[port], graft.results[port]);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <vector>
 
 #include "relucc/core/limits.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/text.hpp"
 
 namespace relucc::typing {
@@ -129,12 +129,8 @@ Type order_statistic(Signature gate, int extra_places, Statistic statistic) {
   if (!is_num(type)) {
     return type;
   }
-  std::vector<double> lows;
-  std::vector<double> highs;
-  for (const Type& operand : gate.operands) {
-    lows.push_back(operand.range().low);
-    highs.push_back(operand.range().high);
-  }
+  auto lows = list_of(gate.operands, [](const Type& operand) { return operand.range().low; });
+  auto highs = list_of(gate.operands, [](const Type& operand) { return operand.range().high; });
   std::ranges::sort(lows);
   std::ranges::sort(highs);
   return Type::num(statistic(lows), statistic(highs), type.fraction() + extra_places);
@@ -234,11 +230,7 @@ Type slice(Signature gate) {
 Type concat(Signature gate) {
   expect(gate, 1, any_count);
   expect_words(gate.operands);
-  std::size_t width = 0;
-  for (const Type& part : gate.operands) {
-    width += part.columns();
-  }
-  return Type::bits(width);
+  return Type::bits(sum_of<std::size_t>(gate.operands, &Type::columns));
 }
 
 Type decode(Signature gate) {

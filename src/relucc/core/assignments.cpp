@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "relucc/core/values.hpp"
@@ -11,6 +12,24 @@ namespace relucc {
 
 std::string port_type_text(const Port& port) {
   return to_string(port.type) + (port.is_signed ? " signed" : "");
+}
+
+double sample_count(std::span<const Port> ports) {
+  const auto values = [](const Port& port) { return port.type.value_count(); };
+  return std::transform_reduce(ports.begin(), ports.end(), 1.0, std::multiplies(), values);
+}
+
+std::vector<double> samples_from(std::span<const Port> ports, std::size_t first,
+                                 std::size_t count) {
+  std::vector<double> columns;
+  for (std::size_t sample = first; sample < first + count; ++sample) {
+    for (std::size_t rest = sample; const Port& port : ports) {
+      const auto values = static_cast<std::size_t>(port.type.value_count());
+      std::ranges::copy(value_at_rank(port.type, rest % values), std::back_inserter(columns));
+      rest /= values;
+    }
+  }
+  return columns;
 }
 
 std::string list_inputs(std::span<const Port> ports) {

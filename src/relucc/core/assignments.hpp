@@ -20,6 +20,12 @@ namespace relucc {
 [[nodiscard]] std::vector<std::vector<double>> parse_some_assignments(
     std::span<const Port> ports, std::span<const std::string> assignments);
 
+/// How many samples the ports have between them; possibly infinite.
+[[nodiscard]] double sample_count(std::span<const Port> ports);
+/// The columns of `count` of those samples from number `first` on, the first port varying fastest.
+[[nodiscard]] std::vector<double> samples_from(std::span<const Port> ports, std::size_t first,
+                                               std::size_t count);
+
 /// "the inputs are a : bits<8>, b : bit", cut short if there are many.
 [[nodiscard]] std::string list_inputs(std::span<const Port> ports);
 

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include "relucc/core/assignments.hpp"
+#include "relucc/core/lists.hpp"
 
 namespace relucc {
 
 std::size_t column_count(std::span<const Port> ports) {
-  std::size_t count = 0;
-  for (const Port& port : ports) {
-    count += port.type.columns();
-  }
-  return count;
+  return sum_of<std::size_t>(ports, [](const Port& port) { return port.type.columns(); });
 }
 
 std::vector<Range> column_ranges(std::span<const Port> ports) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "relucc/circuit/copy.hpp"
-#include "relucc/network/assemble.hpp"
 #include "relucc/network/certificate.hpp"
 
 namespace relucc {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/explain/mirror.hpp"
 #include "relucc/explain/page.hpp"
 #include "relucc/explain/view.hpp"
@@ -117,8 +118,7 @@ std::string page_circuit(const Network& network) {
     std::ranges::transform(mirror.columns(wire), std::back_inserter(columns),
                            [](std::uint32_t value) { return static_cast<std::int32_t>(value); });
   }
-  std::vector<std::size_t> outputs;
-  std::ranges::transform(circuit.output_wires(), std::back_inserter(outputs), number);
+
   std::vector<std::int32_t> neuron_gates(network.neuron_count());
   for (std::size_t neuron = 0; neuron < neuron_gates.size(); ++neuron) {
     neuron_gates[neuron] = static_cast<std::int32_t>(mirror.gate_of(neuron));
@@ -127,23 +127,21 @@ std::string page_circuit(const Network& network) {
       R"({{"kinds":{},"types":{},"scopes":{},"labels":{},"operandStart":{},"operands":{},)"
       R"("columns":{},"outputs":{},"neuronGates":{},"sums":{}}})",
       kinds.json(), types.json(), scopes.json(), page_texts(labels), page_numbers(operand_start),
-      page_numbers(operands), page_numbers(columns), page_numbers(outputs),
-      page_numbers(neuron_gates), page_rows(mirror.sums()));
+      page_numbers(operands), page_numbers(columns),
+      page_numbers(list_of(circuit.output_wires(), number)), page_numbers(neuron_gates),
+      page_rows(mirror.sums()));
 }
 
 std::string page_data(const Network& network, std::string_view title) {
-  std::vector<std::string> formats;
-  for (const NumberFormat format : exact_formats(network)) {
-    formats.emplace_back(to_string(format));
-  }
+  const auto name_of = [](NumberFormat format) { return std::string(to_string(format)); };
   std::string roles(network.neuron_count(), '0');
   for (std::size_t neuron = 0; neuron < roles.size(); ++neuron) {
     roles[neuron] = static_cast<char>('0' + static_cast<int>(purpose(network.record, neuron)));
   }
   return fmt::format(R"({{"title":{},"formats":{},"restores":{},"inputs":{},"outputs":{},)"
                      R"("rows":{},"roles":"{}","circuit":{}}})",
-                     json_text(title), page_texts(formats), network.restores,
-                     page_ports(network.inputs), page_ports(network.outputs),
+                     json_text(title), page_texts(list_of(exact_formats(network), name_of)),
+                     network.restores, page_ports(network.inputs), page_ports(network.outputs),
                      page_rows(network.rows), roles, page_circuit(network));
 }
 

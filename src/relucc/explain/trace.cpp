@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "relucc/core/assignments.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/explain/mirror.hpp"
 #include "relucc/export/text.hpp"
@@ -41,12 +42,8 @@ void check_traced_inputs(const Network& network, std::span<const double> inputs)
 }
 
 std::vector<double> known_columns(const TracedWire& wire) {
-  std::vector<double> columns;
-  columns.reserve(wire.columns.size());
-  for (const std::optional<double>& column : wire.columns) {
-    columns.push_back(column.value_or(0));
-  }
-  return columns;
+  return list_of(wire.columns,
+                 [](const std::optional<double>& column) { return column.value_or(0); });
 }
 
 bool is_word(const TracedWire& wire) {
@@ -55,10 +52,9 @@ bool is_word(const TracedWire& wire) {
          });
 }
 
-/// Which traced wires to show as signed: by default, none.
+/// Which traced wires to show as signed: those that are a network's signed ports.
 class TracedSigns {
  public:
-  TracedSigns() = default;
   explicit TracedSigns(const Network& network) {
     for (const Port& port : network.inputs) {
       inputs_.emplace(port.name, &port);
@@ -122,38 +118,6 @@ std::string traced_json(std::span<const TracedWire> wires, const TracedSigns& si
   });
 }
 
-std::string trace_table(const Trace& trace, const TracedSigns& signs) {
-  constexpr std::size_t widest_padding = 40;
-  using Line = std::array<std::string, 4>;
-  std::vector<Line> lines{{"wire", "type", "gate", "value"}};
-  for (const auto* wires : {&trace.wires, &trace.outputs}) {
-    for (const TracedWire& wire : *wires) {
-      lines.push_back({visible_text(wire.name), to_string(wire.type), visible_text(wire.definition),
-                       table_value(wire, signs)});
-    }
-  }
-  std::array<std::size_t, 3> widths{};
-  for (const Line& line : lines) {
-    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
-      widths[cell] = std::clamp(letter_count(line[cell]), widths[cell], widest_padding);
-    }
-  }
-  std::string table;
-  for (const Line& line : lines) {
-    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
-      table += line[cell];
-      table.append(2 + widths[cell] - std::min(letter_count(line[cell]), widths[cell]), ' ');
-    }
-    table += line.back() + '\n';
-  }
-  return table;
-}
-
-std::string trace_json(const Trace& trace, const TracedSigns& signs) {
-  return fmt::format("{{\n  \"wires\": {},\n  \"outputs\": {}\n}}\n",
-                     traced_json(trace.wires, signs), traced_json(trace.outputs, signs));
-}
-
 }  // namespace
 
 bool TracedWire::removed() const {
@@ -200,16 +164,42 @@ Trace trace(const Network& network, std::span<const double> inputs, bool unnamed
   return result;
 }
 
-std::string to_table(const Trace& trace) { return trace_table(trace, {}); }
+std::string to_table(const Trace& trace) { return to_signed_table(trace, {}); }
 
-std::string to_json(const Trace& trace) { return trace_json(trace, {}); }
+std::string to_json(const Trace& trace) { return to_signed_json(trace, {}); }
 
 std::string to_signed_table(const Trace& trace, const Network& network) {
-  return trace_table(trace, TracedSigns(network));
+  const TracedSigns signs(network);
+  constexpr std::size_t widest_padding = 40;
+  using Line = std::array<std::string, 4>;
+  std::vector<Line> lines{{"wire", "type", "gate", "value"}};
+  for (const auto* wires : {&trace.wires, &trace.outputs}) {
+    for (const TracedWire& wire : *wires) {
+      lines.push_back({visible_text(wire.name), to_string(wire.type), visible_text(wire.definition),
+                       table_value(wire, signs)});
+    }
+  }
+  std::array<std::size_t, 3> widths{};
+  for (const Line& line : lines) {
+    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
+      widths[cell] = std::clamp(letter_count(line[cell]), widths[cell], widest_padding);
+    }
+  }
+  std::string table;
+  for (const Line& line : lines) {
+    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
+      table += line[cell];
+      table.append(2 + widths[cell] - std::min(letter_count(line[cell]), widths[cell]), ' ');
+    }
+    table += line.back() + '\n';
+  }
+  return table;
 }
 
 std::string to_signed_json(const Trace& trace, const Network& network) {
-  return trace_json(trace, TracedSigns(network));
+  const TracedSigns signs(network);
+  return fmt::format("{{\n  \"wires\": {},\n  \"outputs\": {}\n}}\n",
+                     traced_json(trace.wires, signs), traced_json(trace.outputs, signs));
 }
 
 }  // namespace relucc

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/gadgets/lower.hpp"
 
 namespace relucc::gadgets {
@@ -65,22 +66,12 @@ struct Site {
   [[nodiscard]] const Affine& number(std::size_t operand) const { return operands[operand][0]; }
   /// One column of every operand.
   [[nodiscard]] Word column(std::size_t column) const {
-    Word forms;
-    forms.reserve(operands.size());
-    for (const Word& operand : operands) {
-      forms.push_back(operand[column]);
-    }
-    return forms;
+    return list_of(operands, [&](const Word& operand) { return operand[column]; });
   }
 };
 
 [[nodiscard]] inline Word inverted(Bits bits) {
-  Word result;
-  result.reserve(bits.size());
-  for (const Affine& bit : bits) {
-    result.push_back(1 - bit);
-  }
-  return result;
+  return list_of(bits, [](const Affine& bit) { return 1 - bit; });
 }
 
 /// The unsigned value cut, or extended with zeros, to `width` bits.
@@ -99,12 +90,19 @@ struct Site {
 
 /// Σ 2^k · digits[k].
 [[nodiscard]] inline Affine joined(Bits digits) {
-  Word terms;
-  terms.reserve(digits.size());
-  for (const Affine& digit : digits) {
-    terms.push_back(power_of_two(static_cast<int>(terms.size())) * digit);
+  const auto weighed = [&](std::size_t k) { return power_of_two(static_cast<int>(k)) * digits[k]; };
+  return sum(list_of(digits.size(), weighed));
+}
+
+/// Joins neighbours, round after round, until one is left. An odd one out goes through `bye`.
+template <typename Item, typename Join, typename Bye = std::identity>
+[[nodiscard]] Item tournament(std::vector<Item> items, Join join, Bye bye = {}) {
+  while (items.size() > 1) {
+    items = list_of((items.size() + 1) / 2, [&](std::size_t k) -> Item {
+      return 2 * k + 1 < items.size() ? join(items[2 * k], items[2 * k + 1]) : bye(items[2 * k]);
+    });
   }
-  return sum(terms);
+  return items[0];
 }
 
 }  // namespace relucc::gadgets

@@ -17,7 +17,6 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/flat_size.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/core/limits.hpp"
@@ -311,10 +310,9 @@ Outcome build_trial(const Gate& gate, std::span<const Type> types, std::span<con
     }
   }
   const Site site{gate, types, words};
-  std::optional<Word> built = options.paper ? paper_gate(context, site) : std::nullopt;
   Runs result;
   std::map<std::uint32_t, std::size_t> places;
-  for (const Affine& column : built ? *built : lean_gate(context, site)) {
+  for (const Affine& column : build_gate(context, site)) {
     const Reading reading =
         draft.reading(column.is_constant() ? column : draft.claim(column, gate.type.range()));
     Run run = constant_runs(0, 1)[0];
@@ -345,10 +343,7 @@ double rough_size(const Gate& gate, std::span<const Type> types, const LowerOpti
     return type.is_bits() ? static_cast<double>(type.columns()) : std::log2(type.value_count()) + 1;
   };
   const double width = bits_of(gate.type);
-  double read = 0;
-  for (const Type& type : types) {
-    read += bits_of(type);
-  }
+  const auto read = sum_of<double>(types, bits_of);
   switch (gate.kind) {
     case GateKind::input:
     case GateKind::constant:
@@ -376,12 +371,7 @@ double rough_size(const Gate& gate, std::span<const Type> types, const LowerOpti
 }
 
 std::vector<Type> operand_types(const Circuit& circuit, const Gate& gate) {
-  std::vector<Type> types;
-  types.reserve(gate.operands.size());
-  for (const Wire operand : gate.operands) {
-    types.push_back(circuit.type(operand));
-  }
-  return types;
+  return list_of(gate.operands, [&](Wire operand) { return circuit.type(operand); });
 }
 
 double copies_of(const Circuit& circuit, Wire wire) {

@@ -35,15 +35,6 @@ struct GateLowering::State {
   std::vector<std::uint32_t> readers = {};
   std::map<std::vector<Wire>, std::size_t> tables = {};
 
-  Word build(const gadgets::Site& site) {
-    if (context.options.paper) {
-      if (std::optional<Word> result = gadgets::paper_gate(context, site)) {
-        return std::move(*result);
-      }
-    }
-    return gadgets::lean_gate(context, site);
-  }
-
   std::size_t reader_count(Wire wire) {
     if (readers.empty()) {
       readers.resize(circuit.size());
@@ -107,7 +98,7 @@ Word GateLowering::lower(Wire wire, std::span<const Word> operands) {
     const gadgets::Site site{gate, state.types, operands, state.sharers(gate),
                              stands_for_quantifier(state.circuit, wire)};
     const bool is_given = gate.kind == GateKind::input || gate.kind == GateKind::slice;
-    Word result = is_given ? operands[0] : state.build(site);
+    Word result = is_given ? operands[0] : gadgets::build_gate(state.context, site);
     const bool is_recorded = gate.kind != GateKind::bit_not || !state.circuit.name(wire).empty();
     for (std::uint32_t column = 0; column < result.size(); ++column) {
       state.settle(wire, gate.type, result[column]);

@@ -30,10 +30,6 @@ struct LowerOptions {
 class GateLowering {
  public:
   GateLowering(const Circuit& circuit, Draft& draft, const LowerOptions& options);
-  GateLowering(const GateLowering&) = delete;
-  GateLowering(GateLowering&&) = delete;
-  GateLowering& operator=(const GateLowering&) = delete;
-  GateLowering& operator=(GateLowering&&) = delete;
   ~GateLowering();
 
   /// Builds the gate's gadget on its operands' columns, and labels the result in the draft.

@@ -40,6 +40,15 @@ class Rebuilder {
   /// The same gate, on the images of its fanins.
   Literal copy(Node old);
   [[nodiscard]] Logic finish() &&;
+  /// Finishes, after giving each gate that has readers its `image_of(node)`, in order.
+  [[nodiscard]] Logic finish(std::span<const std::uint32_t> readers, const auto& image_of) && {
+    for (Node node = 1; node < readers.size(); ++node) {
+      if (readers[node] > 0 && old_->graph.operation(node) != Operation::leaf) {
+        set(node, image_of(node));
+      }
+    }
+    return std::move(*this).finish();
+  }
 
  private:
   const Logic* old_;

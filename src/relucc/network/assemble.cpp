@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "relucc/core/limits.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/network/prune.hpp"
@@ -178,12 +179,9 @@ class Assembler {
 
   // The layer that a reader must wait for in any case.
   [[nodiscard]] std::uint32_t deadline(const Definition& terms) const {
-    std::uint32_t highest = 0;
-    for (const std::uint32_t source : terms.sources) {
-      highest = std::max(
-          highest, is_sum(source) ? sums_[places_[source]].early.layer : layers_[places_[source]]);
-    }
-    return highest;
+    return most_of<std::uint32_t>(terms.sources, [&](std::uint32_t source) {
+      return is_sum(source) ? sums_[places_[source]].early.layer : layers_[places_[source]];
+    });
   }
 
   [[nodiscard]] const Expansion& form_by(std::uint32_t step, std::uint32_t layer) const {
@@ -215,9 +213,8 @@ class Assembler {
       bias = exact_sum(bias, exact_product(weight, form.bias()));
     }
     Expansion result{{std::move(terms), bias}};
-    for (const Term& term : result.form.terms()) {
-      result.layer = std::max(result.layer, layers_[term.source]);
-    }
+    result.layer = most_of<std::uint32_t>(result.form.terms(),
+                                          [&](const Term& term) { return layers_[term.source]; });
     return result;
   }
 

@@ -91,12 +91,8 @@ bool is_exact_in(const Network& network, NumberFormat format) {
 }
 
 std::vector<NumberFormat> exact_formats(const Network& network) {
-  std::vector<NumberFormat> formats;
-  for (const NumberFormat format : number_formats) {
-    if (is_exact_in(network, format)) {
-      formats.push_back(format);
-    }
-  }
+  std::vector formats(number_formats.begin(), number_formats.end());
+  std::erase_if(formats, [&](NumberFormat format) { return !is_exact_in(network, format); });
   return formats;
 }
 

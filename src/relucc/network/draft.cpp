@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "relucc/core/limits.hpp"
+#include "relucc/core/lists.hpp"
 
 namespace relucc {
 namespace {
@@ -67,11 +68,8 @@ Range Draft::range(const Affine& form) const {
 }
 
 std::uint32_t Draft::layer(const Affine& form) const {
-  std::uint32_t highest = 0;
-  for (const Term& term : form.terms()) {
-    highest = std::max(highest, layers_[term.source]);
-  }
-  return highest;
+  return most_of<std::uint32_t>(form.terms(),
+                                [&](const Term& term) { return layers_[term.source]; });
 }
 
 std::uint32_t Draft::add_step(StepKind kind, const Affine& form, const Range& range, bool merge) {

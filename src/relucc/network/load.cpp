@@ -43,7 +43,10 @@ class TensorReader {
   template <typename Element, typename Field = std::identity>
   void read(const std::string& name, std::size_t count, const Range& allowed,
             std::vector<Element>& elements, Field field = {}) const {
-    check_length(name, count);
+    if (view(name).count != count) {
+      throw InputError(fmt::format("the tensor '{}' has {} elements, where {} are needed", name,
+                                   view(name).count, count));
+    }
     elements.resize(count);
     each_block(name, allowed, [&](std::size_t first, std::span<const double> block) {
       for (const double value : block) {
@@ -101,13 +104,6 @@ class TensorReader {
   }
 
  private:
-  void check_length(const std::string& name, std::size_t count) const {
-    if (view(name).count != count) {
-      throw InputError(fmt::format("the tensor '{}' has {} elements, where {} are needed", name,
-                                   view(name).count, count));
-    }
-  }
-
   void each_block(const std::string& name, const Range& allowed,
                   const std::function<void(std::size_t, std::span<const double>)>& take) const {
     safetensors::read_blocks(view(name), [&](std::size_t first, std::span<const double> block) {

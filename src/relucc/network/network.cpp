@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "relucc/core/lists.hpp"
+
 namespace relucc {
 
 std::vector<std::uint32_t> value_layers(const Network& network) {
   const std::size_t inputs = network.input_columns();
   std::vector<std::uint32_t> layers(inputs + network.neuron_count());
   for (std::size_t value = inputs; value < layers.size(); ++value) {
-    std::uint32_t highest = 0;
-    for (const std::uint32_t source : network.rows.sources(value - inputs)) {
-      highest = std::max(highest, layers[source]);
-    }
-    layers[value] = highest + 1;
+    layers[value] =
+        1 + most_of<std::uint32_t>(network.rows.sources(value - inputs),
+                                   [&](std::uint32_t source) { return layers[source]; });
   }
   return layers;
 }

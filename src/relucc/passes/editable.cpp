@@ -59,12 +59,9 @@ EditableNetwork::EditableNetwork(const Network& network)
 }
 
 std::vector<std::uint32_t> EditableNetwork::neurons() const {
-  std::vector<std::uint32_t> result;
-  for (std::uint32_t node = inputs_; node < size(); ++node) {
-    if (is_neuron(node)) {
-      result.push_back(node);
-    }
-  }
+  std::vector<std::uint32_t> result(size());
+  std::iota(result.begin(), result.end(), 0);
+  std::erase_if(result, [&](std::uint32_t node) { return !is_neuron(node); });
   return result;
 }
 

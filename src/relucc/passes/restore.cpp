@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "relucc/core/limits.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/network/assemble.hpp"
 #include "relucc/network/prune.hpp"
@@ -52,13 +53,9 @@ class ColumnRestorer {
   }
 
   Signal total(std::span<const Signal> parts, const Range& range) {
-    std::vector<Affine> nodes;
-    std::vector<Affine> steps;
-    for (const Signal& part : parts) {
-      nodes.push_back(part.nodes);
-      steps.push_back(part.steps);
-    }
-    return {sum(nodes), Affine::of(steps_.append(StepKind::sum, sum(steps), range, gate_)), range};
+    const Affine steps = sum(list_of(parts, &Signal::steps));
+    return {sum(list_of(parts, &Signal::nodes)),
+            Affine::of(steps_.append(StepKind::sum, steps, range, gate_)), range};
   }
 
   // r(1 - r(t)) is 1 for t <= 0 and 0 for t >= 1. Rounding is monotonic, so it cannot move a noisy

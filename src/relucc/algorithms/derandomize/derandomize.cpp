@@ -14,6 +14,7 @@
 #include "relucc/algorithms/ports.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/properties.hpp"
+#include "relucc/core/assignments.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -34,17 +35,6 @@ struct SplitPorts {
   std::vector<Port> random;
   std::vector<Port> given;
   double inputs = 1;
-
-  // The columns of the given ports, the first varying fastest.
-  [[nodiscard]] std::vector<double> input(std::uint64_t rank) const {
-    std::vector<double> columns;
-    for (const Port& port : given) {
-      const auto values = static_cast<std::uint64_t>(port.type.value_count());
-      std::ranges::copy(value_at_rank(port.type, rank % values), std::back_inserter(columns));
-      rank /= values;
-    }
-    return columns;
-  }
 };
 
 SplitPorts split_ports(const Circuit& circuit, const std::vector<std::string>& random) {
@@ -155,7 +145,8 @@ class Survey {
       const std::size_t width = known.size() / count;
       for (std::size_t k = 0; k < count; ++k) {
         report_progress("trying seeds", first + k, inputs);
-        try_input(ports_->input(first + k), std::span(known).subspan(k * width, width));
+        try_input(samples_from(ports_->given, first + k, 1),
+                  std::span(known).subspan(k * width, width));
       }
     }
   }
@@ -189,11 +180,7 @@ class Survey {
 
   [[nodiscard]] std::vector<double> evaluate(const Circuit& circuit, std::uint64_t first,
                                              std::size_t count) const {
-    std::vector<double> columns;
-    for (std::size_t k = 0; k < count; ++k) {
-      std::ranges::copy(ports_->input(first + k), std::back_inserter(columns));
-    }
-    return interpret(circuit, columns, count);
+    return interpret(circuit, samples_from(ports_->given, first, count), count);
   }
 
   // How far a sample's rate may fall short by chance: Hoeffding's bound, at 1e-9 for all inputs.

@@ -10,6 +10,7 @@
 #include <numeric>
 
 #include "relucc/algorithms/graphs/graph.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/range.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/io/csv.hpp"
@@ -295,8 +296,8 @@ class EdgeListReader {
   [[noreturn]] void refuse_vertex(const std::string& cell) const {
     check_gaps();
     constexpr std::size_t most_listed = 20;
-    std::vector<std::string> listed(std::min(labels_.size(), most_listed));
-    std::ranges::transform(std::span(labels_).first(listed.size()), listed.begin(), in_quotes);
+    const auto listed =
+        list_of(std::span(labels_).first(std::min(labels_.size(), most_listed)), in_quotes);
     lines_.fail(fmt::format(
         "there is no room for a vertex {}: the network is for {} vertices, and has {}{}",
         in_quotes(cell), vertices_, fmt::join(listed, ", "),
@@ -377,9 +378,8 @@ class EdgeListReader {
       graph_.vertices.resize(vertices_, "(unused)");
       return;
     }
-    std::vector<std::uint64_t> places(labels_.size());
-    std::ranges::transform(labels_, places.begin(),
-                           [](const std::string& label) { return parse_whole(label).value_or(0); });
+    const std::vector<std::uint64_t> places =
+        list_of(labels_, [](const std::string& label) { return parse_whole(label).value_or(0); });
     std::vector<std::uint64_t> order = places;
     std::ranges::sort(order);
     if (const std::optional<std::uint64_t> first = first_number(order.front(), order.back())) {
@@ -397,9 +397,7 @@ class EdgeListReader {
     for (GraphFile::Edge& edge : graph_.edges) {
       edge = {place_of(edge.from), place_of(edge.to), edge.weight, edge.line};
     }
-    for (const std::uint64_t number : order) {
-      graph_.vertices.push_back(std::to_string(number));
-    }
+    graph_.vertices = list_of(order, [](std::uint64_t number) { return std::to_string(number); });
   }
 
   Lines lines_;

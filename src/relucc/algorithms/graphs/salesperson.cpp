@@ -10,6 +10,7 @@
 
 #include "relucc/algorithms/budget.hpp"
 #include "relucc/algorithms/graphs/graph_ports.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 
 namespace relucc {
@@ -35,11 +36,8 @@ class HeldKarp {
 
   // The length of each tour that ends its last path at a different city.
   std::vector<Wire> whole_tours(Cities all) {
-    std::vector<Wire> tours;
-    for (const std::size_t last : members(all)) {
-      tours.push_back(join(path(all, last), weight_.at(last, 0)));
-    }
-    return tours;
+    return list_of(members(all),
+                   [&](std::size_t last) { return join(path(all, last), weight_.at(last, 0)); });
   }
 
   // The length of the best tour for each first half and its end. A tour can be reversed, so city 1
@@ -78,10 +76,8 @@ class HeldKarp {
     }
     report_turn("generating", paths_.size(), 0);
     const std::vector<std::size_t> previous = members(before);
-    std::vector<Wire> ways(previous.size());
-    for (std::size_t k = 0; k < previous.size(); ++k) {
-      ways[k] = path(before, previous[k]);
-    }
+    std::vector<Wire> ways =
+        list_of(previous.size(), [&](std::size_t k) { return path(before, previous[k]); });
     builder_->set_scope(fmt::format("visit{}", previous.size() + 1));
     for (std::size_t k = 0; k < previous.size(); ++k) {
       ways[k] = builder_->gate(GateKind::add, {ways[k], weight_.at(previous[k], last)});

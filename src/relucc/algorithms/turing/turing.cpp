@@ -14,6 +14,7 @@
 #include "relucc/algorithms/ports.hpp"
 #include "relucc/algorithms/turing/oblivious_tape.hpp"
 #include "relucc/circuit/copy.hpp"
+#include "relucc/core/lists.hpp"
 
 namespace relucc {
 namespace {
@@ -61,14 +62,11 @@ Wire weighted_sum(CircuitBuilder& builder, std::span<const Wire> bits, std::vect
 
 void add_symbol_outputs(CircuitBuilder& builder, std::string_view name,
                         const std::vector<Cell>& cells, std::size_t symbols) {
-  std::vector<double> places(code_width(symbols));
-  for (std::size_t bit = 0; bit < places.size(); ++bit) {
-    places[bit] = power_of_two(static_cast<int>(bit));
-  }
-  std::vector<Wire> values(cells.size());
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    values[i] = symbols > 2 ? weighted_sum(builder, cells[i], places, symbols) : cells[i][0];
-  }
+  const std::vector<double> places = list_of(
+      code_width(symbols), [](std::size_t bit) { return power_of_two(static_cast<int>(bit)); });
+  const std::vector<Wire> values = list_of(cells, [&](const Cell& cell) {
+    return symbols > 2 ? weighted_sum(builder, cell, places, symbols) : cell[0];
+  });
   if (symbols > 2) {
     add_outputs(builder, name, values);
   } else {
@@ -138,11 +136,7 @@ class Control {
   }
 
   std::vector<Wire> one_hot(std::span<const Wire> bits, std::size_t values) {
-    std::vector<Wire> result(values);
-    for (std::size_t value = 0; value < values; ++value) {
-      result[value] = logic_->spells(bits, value);
-    }
-    return result;
+    return list_of(values, [&](std::size_t value) { return logic_->spells(bits, value); });
   }
 
   void fire_rules(std::size_t time, const Cell& read, Wire running) {
@@ -173,12 +167,10 @@ class Control {
 
   template <typename Field>
   Cell fired_code(std::size_t symbols, const Field& field) {
-    Cell code(code_width(symbols));
-    for (std::size_t bit = 0; bit < code.size(); ++bit) {
-      code[bit] = fired(
+    return list_of(code_width(symbols), [&](std::size_t bit) {
+      return fired(
           [&](const Rule& rule, std::size_t symbol) { return has_bit(field(rule, symbol), bit); });
-    }
-    return code;
+    });
   }
 
   Cell written(const Cell& read) {

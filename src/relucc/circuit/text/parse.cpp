@@ -1,13 +1,11 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <unordered_map>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/circuit/text/tokens.hpp"
-#include "relucc/circuit/typing.hpp"
 #include "relucc/core/index_table.hpp"
 #include "relucc/core/limits.hpp"
 #include "relucc/core/progress.hpp"
@@ -101,25 +99,18 @@ std::vector<double> read_values(Tokens tokens, const Type& type) {
 
 // Whether the gate only compares its operands with its parameters.
 bool compares(GateKind kind) {
-  const auto infer = definition(kind).infer;
-  return infer == typing::half_line || infer == typing::interval || infer == typing::point;
+  return has(kind, property::fixed_ends) || kind == GateKind::is_point;
 }
 
 // The double nearest to a decimal such as 0.1. Rounding is monotone, so each value of an operand
 // compares with the two alike, unless that double is itself such a value.
 std::optional<double> nearest_bound(std::string_view text, const CircuitBuilder& builder,
                                     std::span<const Wire> operands) {
-  text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-  double bound = 0;
-  const char* const end = std::to_address(text.end());
-  const auto read = std::from_chars(std::to_address(text.begin()), end, bound);
-  if (read.ec != std::errc() || read.ptr != end || !std::isfinite(bound)) {
-    return std::nullopt;
-  }
+  const std::optional<double> bound = parse_real(text);
   for (const Wire operand : operands) {
-    if (const Type type = builder.type(operand); type.range().contains(bound)) {
+    if (const Type type = builder.type(operand); bound && type.range().contains(*bound)) {
       throw InputError(fmt::format("float64 cannot tell {} from {}, which is a value of {}",
-                                   in_quotes(text), to_decimal(bound), to_string(type)));
+                                   in_quotes(text), to_decimal(*bound), to_string(type)));
     }
   }
   return bound;

@@ -7,6 +7,7 @@
 
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/explain/trace.hpp"
 #include "relucc/export/onnx.hpp"
@@ -68,11 +69,7 @@ std::vector<double> ranks_of(std::span<const Port> ports, std::span<const double
 }
 
 std::vector<Wire> add_inputs(CircuitBuilder& builder, std::span<const Port> ports) {
-  std::vector<Wire> wires;
-  for (const Port& port : ports) {
-    wires.push_back(builder.input(port.name, port.type));
-  }
-  return wires;
+  return list_of(ports, [&](const Port& port) { return builder.input(port.name, port.type); });
 }
 
 Circuit behind_decoder(const Circuit& circuit, const Circuit& decoder) {
@@ -193,11 +190,9 @@ Circuit differ(const Circuit& first, const Circuit& second) {
   const std::vector<Wire> inputs = add_inputs(builder, first.inputs());
   const std::vector<Wire> ones = builder.call(builder.define("first", first), inputs);
   const std::vector<Wire> others = builder.call(builder.define("second", second), inputs);
-  std::vector<Wire> unequal;
-  unequal.reserve(ones.size());
-  for (std::size_t port = 0; port < ones.size(); ++port) {
-    unequal.push_back(builder.gate(GateKind::ne, {ones[port], others[port]}));
-  }
+  const std::vector<Wire> unequal = list_of(ones.size(), [&](std::size_t port) {
+    return builder.gate(GateKind::ne, {ones[port], others[port]});
+  });
   builder.output("differ",
                  unequal.size() == 1 ? unequal[0] : builder.gate(GateKind::bit_or, unequal));
   return std::move(builder).finish();

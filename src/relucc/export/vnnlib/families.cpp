@@ -9,6 +9,7 @@
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/core/choices.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/export/benchmark.hpp"
 #include "relucc/logic/solver.hpp"
@@ -19,18 +20,12 @@ namespace {
 constexpr std::array<std::string_view, 3> family_names{"equivalence", "needle", "cnf"};
 
 std::vector<Wire> bit_inputs(CircuitBuilder& builder, std::size_t count) {
-  std::vector<Wire> wires;
-  wires.reserve(count);
-  for (std::size_t bit = 0; bit < count; ++bit) {
-    wires.push_back(builder.input(fmt::format("x{}", bit), Type::bit()));
-  }
-  return wires;
+  return list_of(
+      count, [&](std::size_t bit) { return builder.input(fmt::format("x{}", bit), Type::bit()); });
 }
 
 std::vector<double> chosen_bits(SeededChoices& choose, std::size_t count) {
-  std::vector<double> bits(count);
-  std::ranges::generate(bits, [&] { return static_cast<double>(choose.below(2)); });
-  return bits;
+  return list_of(count, [&](std::size_t /*bit*/) { return static_cast<double>(choose.below(2)); });
 }
 
 /// `count` different numbers below `bound`.
@@ -159,9 +154,7 @@ std::optional<std::vector<double>> model_of(logic::Solver& solver,
   if (!*has_model) {
     return std::nullopt;
   }
-  std::vector<double> model(leaves.size());
-  std::ranges::transform(leaves, model.begin(), [&](Literal leaf) { return solver.value(leaf); });
-  return model;
+  return list_of(leaves, [&](Literal leaf) { return solver.value(leaf) ? 1.0 : 0.0; });
 }
 
 /// Uniform random 3-CNF, near where half the formulas are satisfiable, drawn until one has the

@@ -6,11 +6,7 @@ namespace {
 
 // A *digit* here is a_k + b_k: 0 stops a carry, 1 passes it on, and 2 makes one.
 Word digit_sums(Bits a, Bits b) {
-  Word digits;
-  for (std::size_t k = 0; k < a.size(); ++k) {
-    digits.push_back(a[k] + b[k]);
-  }
-  return digits;
+  return list_of(a.size(), [&](std::size_t k) { return a[k] + b[k]; });
 }
 
 // Not negative just where a carry leaves the digits.
@@ -129,23 +125,18 @@ Affine words_equal(Context& context, Bits a, Bits b) {
 // x and the z before and after it.
 Word negated(Context& context, Bits x) {
   const Word zeros = zero_prefixes(context, 1, x);
-  Word result;
-  for (std::size_t k = 0; k < x.size(); ++k) {
-    result.push_back(context.bit(1 + zeros[k] - 2 * zeros[k + 1] - x[k]));
-  }
-  return result;
+  return list_of(
+      x.size(), [&](std::size_t k) { return context.bit(1 + zeros[k] - 2 * zeros[k + 1] - x[k]); });
 }
 
 // Under a sign, the bits above the lowest 1 flip, and the sign stays if there is a 1 at all.
 Word other_signed_form(Context& context, Bits x) {
   const Affine& sign = x.back();
   const Word zeros = zero_prefixes(context, sign, x.first(x.size() - 1));
-  Word result;
-  for (std::size_t k = 0; k < x.size(); ++k) {
+  return list_of(x.size(), [&](std::size_t k) {
     const Affine flips = context.bit(sign - zeros[k]);
-    result.push_back(k + 1 == x.size() ? flips : differ(context, x[k], flips));
-  }
-  return result;
+    return k + 1 == x.size() ? flips : differ(context, x[k], flips);
+  });
 }
 
 }  // namespace relucc::gadgets

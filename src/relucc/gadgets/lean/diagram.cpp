@@ -104,9 +104,7 @@ std::optional<Word> decision_diagram(Context& context, Bits address, std::span<c
       nodes.push_back(choose_bit(context, address[level.bit], form_of(low), form_of(high)));
     }
   }
-  Word roots;
-  std::ranges::transform(levels->back().table, std::back_inserter(roots), form_of);
-  return roots;
+  return list_of(levels->back().table, form_of);
 }
 
 }  // namespace relucc::gadgets

@@ -36,11 +36,8 @@ Affine majority_of(Context& context, Bits bits) {
   if (static_cast<double>(bits.size()) <= context.capacity()) {
     return nonnegative_at_once(context, sum(bits) - static_cast<double>(needed));
   }
-  std::vector<Addend> addends;
-  addends.reserve(bits.size());
-  for (std::size_t k = 0; k < bits.size(); ++k) {
-    addends.push_back({bits.subspan(k, 1)});
-  }
+  std::vector<Addend> addends =
+      list_of(bits.size(), [&](std::size_t k) { return Addend{bits.subspan(k, 1)}; });
   Word bound;
   for (std::size_t place = 0; bits.size() >> place != 0; ++place) {
     bound.emplace_back(static_cast<double>((needed >> place) % 2));
@@ -53,39 +50,26 @@ Word extreme_word(Context& context, const Site& site) {
   if (site.gate.type.is_bit()) {
     return {is_min ? all_of(context, site.column(0)) : any_of(context, site.column(0))};
   }
-  std::vector<Word> words(site.operands.begin(), site.operands.end());
-  while (words.size() > 1) {
-    std::vector<Word> winners;
-    for (std::size_t k = 0; k + 1 < words.size(); k += 2) {
-      const Affine first_is_greater = word_at_least(context, words[k], words[k + 1]);
-      winners.push_back(choose_word(context, is_min ? first_is_greater : 1 - first_is_greater,
-                                    words[k], words[k + 1]));
-    }
-    if (words.size() % 2 == 1) {
-      winners.push_back(std::move(words.back()));
-    }
-    words = std::move(winners);
-  }
-  return words[0];
+  const auto winner = [&](const Word& a, const Word& b) {
+    const Affine first_is_greater = word_at_least(context, a, b);
+    return choose_word(context, is_min ? first_is_greater : 1 - first_is_greater, a, b);
+  };
+  return tournament<Word>({site.operands.begin(), site.operands.end()}, winner);
 }
 
 Word word_sum(Context& context, const Site& site) {
   if (site.gate.type.is_bit()) {
     return {parity(context, site.column(0))};
   }
-  std::vector<Addend> addends;
-  for (const Word& operand : site.operands) {
-    addends.push_back({operand});
-  }
+  std::vector<Addend> addends =
+      list_of(site.operands, [](const Word& operand) { return Addend{operand}; });
   return sum_words(context, std::move(addends), site.gate.type.columns());
 }
 
 Word bitwise(Context& context, const Site& site) {
-  Word result;
-  for (std::size_t column = 0; column < site.gate.type.columns(); ++column) {
-    result.push_back(logic_gate(context, site.gate.kind, site.column(column)));
-  }
-  return result;
+  return list_of(site.gate.type.columns(), [&](std::size_t column) {
+    return logic_gate(context, site.gate.kind, site.column(column));
+  });
 }
 
 }  // namespace

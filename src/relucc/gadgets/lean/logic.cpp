@@ -100,11 +100,8 @@ Affine choose_bit(Context& context, const Affine& select, const Affine& a, const
 }
 
 Word choose_word(Context& context, const Affine& select, Bits a, Bits b) {
-  Word result;
-  for (std::size_t bit = 0; bit < a.size(); ++bit) {
-    result.push_back(choose_bit(context, select, a[bit], b[bit]));
-  }
-  return result;
+  return list_of(a.size(),
+                 [&](std::size_t bit) { return choose_bit(context, select, a[bit], b[bit]); });
 }
 
 Affine logic_gate(Context& context, GateKind kind, Bits bits) {

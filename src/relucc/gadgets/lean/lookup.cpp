@@ -55,11 +55,8 @@ std::vector<std::size_t> drop_idle_bits(Lookup& lookup) {
 
 // How many of the bits differ from the pattern.
 Affine mismatches(Bits bits, std::size_t pattern) {
-  Word terms;
-  for (const Affine& bit : bits) {
-    terms.push_back((pattern >> terms.size()) % 2 == 1 ? 1 - bit : bit);
-  }
-  return sum(terms);
+  return sum(list_of(
+      bits.size(), [&](std::size_t k) { return (pattern >> k) % 2 == 1 ? 1 - bits[k] : bits[k]; }));
 }
 
 // The sum of parts of which at most one is not 0. The certificate cannot know that, so where their
@@ -184,11 +181,8 @@ Word look_up(Context& context, Lookup lookup) {
   std::map<std::size_t, Affine> own_codes;
   Matrix matrix(context, lookup.address, column_bits,
                 lookup.owners.empty() ? own_codes : context.codes[{lookup.owners, row_bits}]);
-  Word results;
-  for (const std::vector<double>& values : lookup.results) {
-    results.push_back(matrix.read(values));
-  }
-  return results;
+  return list_of(lookup.results,
+                 [&](const std::vector<double>& values) { return matrix.read(values); });
 }
 
 }  // namespace relucc::gadgets

@@ -3,7 +3,6 @@
 #include "relucc/core/limits.hpp"
 #include "relucc/gadgets/lean/numbers.hpp"
 #include "relucc/gadgets/lean/words.hpp"
-#include "relucc/gadgets/lengths.hpp"
 
 namespace relucc::gadgets {
 namespace {
@@ -89,10 +88,9 @@ Word sum_by_columns(Context& context, std::span<const Addend> addends, std::size
 
 // Before the work, which for a product is the square of the operands' size.
 void check_sum_size(std::span<const Addend> addends, std::size_t width) {
-  std::size_t terms = 0;
-  for (const Addend& addend : addends) {
-    terms += std::min(addend.bits.size(), width - std::min(width, addend.shift));
-  }
+  const auto terms = sum_of<std::size_t>(addends, [&](const Addend& addend) {
+    return std::min(addend.bits.size(), width - std::min(width, addend.shift));
+  });
   if (terms > limits::weights / 8) {
     throw InputError("it has more than " + std::to_string(limits::weights / 8) +
                      " bits to add up, which would pass the limit on weights");
@@ -120,10 +118,8 @@ Word sum_words(Context& context, std::vector<Addend> addends, std::size_t width)
     const auto part = std::span(addends).subspan(first, std::min(group, addends.size() - first));
     totals.push_back(sum_words(context, {part.begin(), part.end()}, width));
   }
-  std::vector<Addend> rest;
-  std::ranges::transform(totals, std::back_inserter(rest),
-                         [](const Word& total) { return Addend{total}; });
-  return sum_words(context, std::move(rest), width);
+  return sum_words(context, list_of(totals, [](const Word& total) { return Addend{total}; }),
+                   width);
 }
 
 std::vector<Addend> partial_products(Bits a, Bits b) {
@@ -134,12 +130,7 @@ std::vector<Addend> partial_products(Bits a, Bits b) {
   if (constants(a) > constants(b)) {
     std::swap(a, b);
   }
-  std::vector<Addend> addends;
-  addends.reserve(b.size());
-  for (std::size_t shift = 0; shift < b.size(); ++shift) {
-    addends.push_back({a, shift, b[shift]});
-  }
-  return addends;
+  return list_of(b.size(), [&](std::size_t shift) { return Addend{a, shift, b[shift]}; });
 }
 
 }  // namespace relucc::gadgets

@@ -57,10 +57,7 @@ Word address_of(Context& context, std::span<const Field> fields) {
 // Lists a value for each pattern of the address, given one for each entry of the table.
 template <typename Value>
 std::vector<double> by_address(std::span<const Field> fields, Value value_of) {
-  std::size_t bits = 0;
-  for (const Field& field : fields) {
-    bits += field.bits();
-  }
+  const auto bits = sum_of<std::size_t>(fields, &Field::bits);
   std::vector<double> values(std::size_t{1} << bits, never_occurs);
   for (std::size_t pattern = 0; pattern < values.size(); ++pattern) {
     std::size_t rest = pattern;

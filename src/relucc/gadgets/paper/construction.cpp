@@ -3,6 +3,7 @@
 #include "relucc/gadgets/paper/construction.hpp"
 
 #include "relucc/circuit/properties.hpp"
+#include "relucc/gadgets/dictionaries.hpp"
 #include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
@@ -10,28 +11,30 @@ namespace {
 
 using Found = std::optional<Construction>;
 
+// Builders for the lemmas that take their operands as they stand.
+template <auto Lemma>
+Word of_word(Context& context, const Site& site) {
+  return {Lemma(context, site.operands[0])};
+}
+
+template <auto Lemma>
+Word of_two_words(Context& context, const Site& site) {
+  return Lemma(context, site.operands[0], site.operands[1]);
+}
+
 Word build_constant(Context& context, const Site& site) {
-  Word result;
-  for (const double value : site.gate.parameters) {
-    result.push_back(constant(context, value));
-  }
-  return result;
+  return list_of(site.gate.parameters,
+                 [&](const double value) { return constant(context, value); });
 }
 
 Word build_identity(Context& context, const Site& site) {
-  Word result;
-  for (const Affine& column : site.operands[0]) {
-    result.push_back(identity(context, column));
-  }
-  return result;
+  return list_of(site.operands[0], [&](const Affine& column) { return identity(context, column); });
 }
 
 Word build_logic(Context& context, const Site& site) {
-  Word result;
-  for (std::size_t column = 0; column < site.gate.type.columns(); ++column) {
-    result.push_back(logic_column(context, site.gate.kind, site.column(column)));
-  }
-  return result;
+  return list_of(site.gate.type.columns(), [&](std::size_t column) {
+    return logic_column(context, site.gate.kind, site.column(column));
+  });
 }
 
 Word build_shift(Context& context, const Site& site) {
@@ -47,30 +50,6 @@ Word build_word_difference(Context& context, const Site& site) {
   return add(context, site.operands[0], complement(context, site.operands[1]));
 }
 
-Word build_complement(Context& context, const Site& site) {
-  return complement(context, site.operands[0]);
-}
-
-Word build_word_product(Context& context, const Site& site) {
-  return multiply(context, site.operands[0], site.operands[1]);
-}
-
-Word build_signing(Context& context, const Site& site) {
-  return switch_signing(context, site.operands[0]);
-}
-
-Word build_signed_sum(Context& context, const Site& site) {
-  return signed_add(context, site.operands[0], site.operands[1]);
-}
-
-Word build_majority(Context& context, const Site& site) {
-  return {majority(context, site.operands[0])};
-}
-
-Word build_decoder(Context& context, const Site& site) {
-  return {decode(context, site.operands[0])};
-}
-
 Word build_encoder(Context& context, const Site& site) {
   return encode(context, site.number(0), site.types[0].fraction());
 }
@@ -82,6 +61,12 @@ Word build_extremum(Context& context, const Site& site) {
   }
   return {(is_least ? minimum : maximum)(context, site.column(0))};
 }
+
+Word build_magnitude(Context& context, const Site& site) {
+  return {magnitude(context, site.number(0))};
+}
+
+Word build_mod2(Context& context, const Site& site) { return {mod2(context, site.number(0))}; }
 
 Word build_median(Context& context, const Site& site) { return {median(context, site.column(0))}; }
 
@@ -98,12 +83,6 @@ Word build_fixed_product(Context& context, const Site& site) {
   return {modular_multiply(context, site.number(0), site.number(1), site.gate.type.fraction())};
 }
 
-Word build_relu(Context& context, const Site& site) { return neurons(context, site.operands[0]); }
-
-Word build_magnitude(Context& context, const Site& site) {
-  return {magnitude(context, site.number(0))};
-}
-
 Word build_rounding(Context& context, const Site& site) {
   const Candidates candidates = Candidates::around(site.types[0]);
   return {site.gate.kind == GateKind::ceil ? ceiling(context, site.number(0), candidates)
@@ -117,8 +96,6 @@ Word build_part(Context& context, const Site& site) {
               ? whole
               : fractional_part(context, site.number(0), whole, candidates)};
 }
-
-Word build_mod2(Context& context, const Site& site) { return {mod2(context, site.number(0))}; }
 
 Word build_interval(Context& context, const Site& site) { return {interval_gate(context, site)}; }
 
@@ -146,18 +123,18 @@ Found on_words(GateKind kind, double operands, double bits) {
     case GateKind::sub:
       return {{complement_neurons(bits) + add_neurons(bits), build_word_difference}};
     case GateKind::neg:
-      return {{complement_neurons(bits), build_complement}};
+      return {{complement_neurons(bits), of_word<complement>}};
     case GateKind::mul:
-      return {{multiply_neurons(bits), build_word_product}};
+      return {{multiply_neurons(bits), of_two_words<multiply>}};
     case GateKind::to_twos:
     case GateKind::from_twos:
-      return {{switch_signing_neurons(bits), build_signing}};
+      return {{switch_signing_neurons(bits), of_word<switch_signing>}};
     case GateKind::signed_add:
-      return {{add_neurons(bits + 1), build_signed_sum}};
+      return {{add_neurons(bits + 1), of_two_words<signed_add>}};
     case GateKind::majority:
-      return {{median_neurons(bits) + 2, build_majority}};
+      return {{median_neurons(bits) + 2, of_word<majority>}};
     case GateKind::decode:
-      return {{2, build_decoder}};
+      return {{2, of_word<decode>}};
     case GateKind::min:
     case GateKind::max:
       return bits == 1 ? Found({operands + minimum_neurons(operands), build_extremum}) : Found();
@@ -201,7 +178,7 @@ Found on_numbers(GateKind kind, std::span<const Type> types) {
   }
   switch (kind) {
     case GateKind::relu:
-      return {{1, build_relu}};
+      return {{1, of_word<neurons>}};
     case GateKind::abs:
       return {{2, build_magnitude}};
     case GateKind::min:
@@ -247,3 +224,11 @@ std::optional<Construction> construction(const Gate& gate, std::span<const Type>
 }
 
 }  // namespace relucc::gadgets::paper
+
+relucc::Word relucc::gadgets::build_gate(Context& context, const Site& site) {
+  // Lemma 9 puts the variable's value into the biases of each copy.
+  const bool is_bias = site.is_of_quantifier && site.gate.kind == GateKind::constant;
+  const auto found =
+      context.options.paper && !is_bias ? paper::construction(site.gate, site.types) : std::nullopt;
+  return found ? found->build(context, site) : lean_gate(context, site);
+}

@@ -85,11 +85,9 @@ Affine interval_gate(Context& context, const Site& site) {
 // 2^q a instead of a.
 Affine is_point(Context& context, Bits x, std::span<const double> point,
                 std::span<const int> places) {
-  Word spikes;
-  spikes.reserve(x.size());
-  for (std::size_t k = 0; k < x.size(); ++k) {
-    spikes.push_back(spike(context, x[k] - point[k], power_of_two(places[k] + 1)));
-  }
+  const Word spikes = list_of(x.size(), [&](std::size_t k) {
+    return spike(context, x[k] - point[k], power_of_two(places[k] + 1));
+  });
   const Affine misses = neuron(context, static_cast<double>(x.size()) - sum(spikes));
   return neuron(context, 1 - power_of_two(std::ranges::max(places) + 1) * misses);
 }

@@ -18,12 +18,7 @@ Affine carried(Context& context, Affine value, std::size_t layers) {
 }
 
 Word carried(Context& context, Bits values, std::size_t layers) {
-  Word result;
-  result.reserve(values.size());
-  for (const Affine& value : values) {
-    result.push_back(carried(context, value, layers));
-  }
-  return result;
+  return list_of(values, [&](const Affine& value) { return carried(context, value, layers); });
 }
 
 Affine claimed(Context& context, const Affine& form, const Range& known) {

@@ -1,5 +1,6 @@
 
 
+#include "relucc/circuit/properties.hpp"
 #include "relucc/gadgets/paper/lemmas.hpp"
 
 namespace relucc::gadgets::paper {
@@ -27,16 +28,9 @@ Affine equal_bit(Context& context, const Affine& a, const Affine& b) {
   return not_bit(context, neuron(context, as_bit(context, above + neuron(context, b - a))));
 }
 
-template <typename Lemma>
-Affine in_pairs(Context& context, Word bits, Lemma lemma) {
-  while (bits.size() > 1) {
-    Word next;
-    for (std::size_t k = 0; k < bits.size(); k += 2) {
-      next.push_back(k + 1 < bits.size() ? lemma(context, bits[k], bits[k + 1]) : bits[k]);
-    }
-    bits = std::move(next);
-  }
-  return bits[0];
+// As NOT does, and NAND (Lemma 3), NOR and equality.
+bool ends_in_not(GateKind kind) {
+  return has(kind, property::negates) != has(kind, property::negates_operands);
 }
 
 }  // namespace
@@ -50,41 +44,19 @@ Affine and_bit(Context& context, const Affine& a, const Affine& b) {
 }
 
 Affine logic_column(Context& context, GateKind kind, Word bits) {
-  switch (kind) {
-    case GateKind::bit_not:
-      return not_bit(context, bits[0]);
-    case GateKind::bit_and:
-      return in_pairs(context, std::move(bits), and_bit);
-    case GateKind::bit_or:
-      return in_pairs(context, std::move(bits), or_bit);
-    case GateKind::bit_xor:
-      return in_pairs(context, std::move(bits), xor_bit);
-    case GateKind::nand:  // Lemma 3
-      return not_bit(context, in_pairs(context, std::move(bits), and_bit));
-    case GateKind::nor:
-      return not_bit(context, in_pairs(context, std::move(bits), or_bit));
-    case GateKind::imply:
-      return imply_bit(context, bits[0], bits[1]);
-    case GateKind::equal:
-      return equal_bit(context, bits[0], bits[1]);
-    default:
-      throw InternalError("not a logic gate");
+  if (kind == GateKind::imply || kind == GateKind::equal) {
+    return (kind == GateKind::imply ? imply_bit : equal_bit)(context, bits[0], bits[1]);
   }
+  const auto plain = has(kind, property::negates_operands) ? or_bit : and_bit;
+  const Affine result =
+      tournament(std::move(bits),
+                 std::bind_front(has(kind, property::odd) ? xor_bit : plain, std::ref(context)));
+  return ends_in_not(kind) ? not_bit(context, result) : result;
 }
 
 double logic_column_neurons(GateKind kind, double operands) {
-  switch (kind) {
-    case GateKind::bit_not:
-    case GateKind::nand:
-    case GateKind::nor:
-      return operands;
-    case GateKind::bit_xor:
-      return 3 * (operands - 1);
-    case GateKind::equal:
-      return 4;
-    default:
-      return operands - 1;
-  }
+  const double joins = (has(kind, property::odd) ? 3 : 1) * (operands - 1);
+  return joins + (ends_in_not(kind) ? 1 : 0);
 }
 
 }  // namespace relucc::gadgets::paper

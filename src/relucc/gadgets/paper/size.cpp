@@ -77,11 +77,9 @@ class Sizer {
       const double copies = body.inputs()[0].type.value_count();
       return copies * (circuit_neurons(body) + 1) + minimum_neurons(copies);
     }
-    types_.clear();
-    for (const Wire operand : circuit.operands(wire)) {
-      types_.push_back(circuit.type(operand));
-    }
-    return construction(circuit.gate(wire), types_).value_or(Construction()).neurons;
+    const auto types =
+        list_of(circuit.operands(wire), [&](Wire read) { return circuit.type(read); });
+    return construction(circuit.gate(wire), types).value_or(Construction()).neurons;
   }
 
   double checked_neurons(const Circuit& circuit, Wire wire) {
@@ -98,7 +96,6 @@ class Sizer {
 
   const Circuit* top_;
   std::unordered_map<const Circuit*, double> known_;
-  std::vector<Type> types_;
 };
 
 }  // namespace

@@ -13,9 +13,7 @@ Word universal_encoder(Context& context, const Site& site, std::size_t entries) 
     x.insert(x.end(), site.operands[k].begin(), site.operands[k].end());
     places.resize(x.size(), site.types[k].fraction());
   }
-  Word code;
-  code.reserve(entries);
-  for (std::size_t entry = 0; entry < entries; ++entry) {
+  return list_of(entries, [&](std::size_t entry) {
     report_turn("lowering a table", entry, entries);
     std::vector<double> point;
     std::size_t rest = entry;
@@ -25,9 +23,8 @@ Word universal_encoder(Context& context, const Site& site, std::size_t entries) 
       point.insert(point.end(), value.begin(), value.end());
       rest /= count;
     }
-    code.push_back(x.empty() ? Affine(1) : is_point(context, x, point, places));
-  }
-  return code;
+    return x.empty() ? Affine(1) : is_point(context, x, point, places);
+  });
 }
 
 }  // namespace
@@ -53,12 +50,10 @@ Word table(Context& context, const Site& site) {
 
 double table_neurons(std::span<const Type> types) {
   double entries = 1;
-  double dimensions = 0;
   for (const Type& type : types) {
     entries *= type.value_count();
-    dimensions += static_cast<double>(type.columns());
   }
-  return entries * point_neurons(dimensions);
+  return entries * point_neurons(static_cast<double>(sum_of<std::size_t>(types, &Type::columns)));
 }
 
 }  // namespace relucc::gadgets::paper

@@ -30,18 +30,11 @@ Affine greater(Context& context, const Affine& x, const Affine& y, const Affine&
 
 // A tournament, one layer a round.
 Affine minimum(Context& context, Word values) {
-  while (values.size() > 1) {
-    Word winners;
-    for (std::size_t k = 0; k + 1 < values.size(); k += 2) {
-      winners.push_back(
-          lesser(context, values[k], values[k + 1], identity(context, values[k + 1])));
-    }
-    if (values.size() % 2 == 1) {
-      winners.push_back(identity(context, values.back()));
-    }
-    values = std::move(winners);
-  }
-  return values[0];
+  const auto bye = [&](const Affine& x) { return identity(context, x); };
+  const auto match = [&](const Affine& x, const Affine& y) {
+    return lesser(context, x, y, bye(y));
+  };
+  return tournament(std::move(values), match, bye);
 }
 
 Affine maximum(Context& context, Word values) {

@@ -20,12 +20,7 @@ Word displaced(Bits word, std::ptrdiff_t distance) {
 }
 
 Word masked(Context& context, const Affine& keep, Bits word) {
-  Word result;
-  result.reserve(word.size());
-  for (const Affine& bit : word) {
-    result.push_back(and_bit(context, keep, bit));
-  }
-  return result;
+  return list_of(word, [&](const Affine& bit) { return and_bit(context, keep, bit); });
 }
 
 }  // namespace

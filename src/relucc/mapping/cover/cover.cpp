@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "relucc/core/depth_first.hpp"
+#include "relucc/core/lists.hpp"
 
 namespace relucc::mapping {
 
@@ -30,11 +31,8 @@ Use Cover::use(Node node) const {
 }
 
 std::uint32_t Cover::layer_of(const Cell& cell) const {
-  std::uint32_t ready = 0;
-  for (const Pin& pin : cell.pins) {
-    ready = std::max(ready, layers_[pin.literal.signal()]);
-  }
-  return ready + cell.price.layers;
+  const auto ready = [&](const Pin& pin) { return layers_[pin.literal.signal()]; };
+  return most_of<std::uint32_t>(cell.pins, ready) + cell.price.layers;
 }
 
 Literal Cover::original(Literal literal) const {
@@ -66,11 +64,7 @@ double Cover::total_cost() const {
 }
 
 std::uint32_t Cover::depth() const {
-  std::uint32_t deepest = 0;
-  for (const Literal root : roots_) {
-    deepest = std::max(deepest, layers_[root.signal()]);
-  }
-  return deepest;
+  return most_of<std::uint32_t>(roots_, [&](Literal root) { return layers_[root.signal()]; });
 }
 
 void Cover::set(Node node, const Cell& cell) {

@@ -61,12 +61,9 @@ class AdderFinder {
         finding = sum.finding;
       }
     }
-    for (Node node = 1; node < graph_->size(); ++node) {
-      if (readers_[node] > 0 && graph_->operation(node) != Operation::leaf) {
-        rebuilder_.set(node, build(node) ^ findings_[node].inverted);
-      }
-    }
-    return std::move(rebuilder_).finish();
+    return std::move(rebuilder_).finish(readers_, [&](Node node) {
+      return build(node) ^ findings_[node].inverted;
+    });
   }
 
  private:

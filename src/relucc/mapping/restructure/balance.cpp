@@ -23,13 +23,12 @@ class Balancer {
 
   Logic run() && {
     find_tall_trees();
-    for (Node node = 1; node < graph_->size(); ++node) {
-      if (readers_[node] > 0 && graph_->operation(node) != Operation::leaf &&
-          !is_dissolved_[node]) {
-        rebuilder_.set(node, heights_[node] > tallest_kept ? regroup(node) : rebuilder_.copy(node));
+    return std::move(rebuilder_).finish(readers_, [&](Node node) {
+      if (is_dissolved_[node]) {
+        return lost;
       }
-    }
-    return std::move(rebuilder_).finish();
+      return heights_[node] > tallest_kept ? regroup(node) : rebuilder_.copy(node);
+    });
   }
 
  private:
@@ -145,12 +144,9 @@ class PrefixBalancer {
   }
 
   Logic run() && {
-    for (Node node = 1; node < graph_->size(); ++node) {
-      if (readers_[node] > 0 && graph_->operation(node) != Operation::leaf) {
-        rebuilder_.set(node, links_[node].is_long ? extend(node) : rebuilder_.copy(node));
-      }
-    }
-    return std::move(rebuilder_).finish();
+    return std::move(rebuilder_).finish(readers_, [&](Node node) {
+      return links_[node].is_long ? extend(node) : rebuilder_.copy(node);
+    });
   }
 
  private:

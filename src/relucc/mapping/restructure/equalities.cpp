@@ -25,13 +25,10 @@ class EqualityFinder {
         }
       }
     }
-    for (Node node = 1; node < graph_->size(); ++node) {
-      if (readers_[node] > 0 && graph_->operation(node) != Operation::leaf) {
-        const bool is_equality = is_and(node) && !is_inner_[node] && list_inputs(node);
-        rebuilder_.set(node, is_equality ? build() : rebuilder_.copy(node));
-      }
-    }
-    return std::move(rebuilder_).finish();
+    return std::move(rebuilder_).finish(readers_, [&](Node node) {
+      const bool is_equality = is_and(node) && !is_inner_[node] && list_inputs(node);
+      return is_equality ? build() : rebuilder_.copy(node);
+    });
   }
 
  private:

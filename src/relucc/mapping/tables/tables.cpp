@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "relucc/circuit/copy.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/mapping/candidates.hpp"
 #include "relucc/mapping/gates.hpp"
 #include "relucc/mapping/tables/tables.hpp"
@@ -15,10 +16,8 @@ class GateWriter {
   GateWriter(const Graph& graph, CircuitBuilder& builder) : builder_(&builder) {
     wires_.push_back(builder.constant(Type::bit(), 0));
     for (Node node = 1; node < graph.size(); ++node) {
-      std::vector<Wire> operands;
-      for (const Literal fanin : graph.fanins(node)) {
-        operands.push_back(wire(fanin));
-      }
+      const std::vector<Wire> operands =
+          list_of(graph.fanins(node), [&](Literal fanin) { return wire(fanin); });
       const bool is_xor = graph.operation(node) == Operation::parity;
       wires_.push_back(
           operands.empty()
@@ -214,10 +213,8 @@ Wire apply_plan(CircuitBuilder& builder, const Circuit& plan, std::span<const Wi
   while (moved.size() < plan.size()) {
     moved.push_back(copy_gate(builder, plan, wire_at(moved.size()), moved));
   }
-  std::vector<Wire> bits;
-  for (const Wire output : plan.output_wires()) {
-    bits.push_back(moved[index(output)]);
-  }
+  const std::vector<Wire> bits =
+      list_of(plan.output_wires(), [&](Wire output) { return moved[index(output)]; });
   return builder.gate(bits.size() == 1 ? GateKind::identity : GateKind::concat, bits);
 }
 

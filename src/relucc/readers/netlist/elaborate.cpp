@@ -8,6 +8,7 @@
 
 #include "relucc/circuit/builder.hpp"
 #include "relucc/core/depth_first.hpp"
+#include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/readers/ports.hpp"
 
@@ -275,12 +276,10 @@ class Elaborator {
 
 std::vector<Port> named_ports(const Netlist& netlist, std::span<const Netlist::Terminal> terminals,
                               char prefix) {
-  std::vector<std::string_view> names;
-  names.reserve(terminals.size());
-  for (const Netlist::Terminal& terminal : terminals) {
-    names.push_back(netlist.name(terminal.literal.signal()));
-  }
-  return merge_columns(names, prefix);
+  const auto name_of = [&](const auto& terminal) {
+    return netlist.name(terminal.literal.signal());
+  };
+  return merge_columns(list_of(terminals, name_of), prefix);
 }
 
 }  // namespace

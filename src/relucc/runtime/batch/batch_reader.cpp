@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <limits>
 #include <utility>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/io/csv.hpp"
 #include "relucc/io/npy.hpp"
 #include "relucc/runtime/batch/sample_text.hpp"
@@ -41,17 +41,11 @@ class NpyBatch final : public BatchReader {
   std::size_t rows_ = 0;
 };
 
-std::vector<std::string> names_of_ports(std::span<const Port> ports) {
-  std::vector<std::string> names(ports.size());
-  std::ranges::transform(ports, names.begin(), &Port::name);
-  return names;
-}
-
 class CsvBatch final : public BatchReader {
  public:
   CsvBatch(InputFile file, const Network& network, InputHandling handling)
       : name_(file.name()),
-        table_(std::move(file), names_of_ports(network.inputs)),
+        table_(std::move(file), list_of(network.inputs, &Port::name)),
         ports_(network.inputs),
         handling_(handling),
         restores_(network.restores) {}
@@ -131,10 +125,7 @@ class SingleSample final : public BatchReader {
 }  // namespace
 
 std::optional<BatchFormat> batch_format(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  const std::string extension = fold_case(path.extension().native());
   if (extension == ".npy") {
     return BatchFormat::npy;
   }

@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/verify/bounds/ranges.hpp"
 
 namespace relucc::verification {
@@ -216,8 +217,7 @@ Sum gated(Graph& graph, Literal gate, const Sum& sum) {
 }
 
 Bits add_columns(Graph& graph, std::vector<Bits> columns) {
-  Bits result;
-  for (std::size_t place = 0; place < columns.size(); ++place) {
+  return list_of(columns.size(), [&](std::size_t place) {
     Bits column = std::move(columns[place]);
     std::erase(column, never);
     for (std::size_t at = 0; at + 1 < column.size(); at += 3) {
@@ -232,9 +232,8 @@ Bits add_columns(Graph& graph, std::vector<Bits> columns) {
         columns[place + 1].push_back(graph.either(generated, graph.both(odd, c)));
       }
     }
-    result.push_back(column.empty() ? never : column.back());
-  }
-  return result;
+    return column.empty() ? never : column.back();
+  });
 }
 
 Bits digits(Graph& graph, const Sum& sum, int exponent, std::size_t width) {
@@ -353,10 +352,7 @@ Literal outside(Graph& graph, const Sum& sum, const Range& range) {
 
 Literal from_table(Graph& graph, std::span<const Literal> variables,
                    const std::vector<bool>& table) {
-  Bits layer;
-  for (const bool entry : table) {
-    layer.push_back(never ^ entry);
-  }
+  Bits layer = list_of(table, [](bool entry) { return never ^ entry; });
   // A variable that always flips the value is kept as an XOR on top, where it can be cancelled.
   Literal flips = layer[0];
   for (const Literal variable : variables) {

@@ -9,6 +9,7 @@
 
 #include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/interpreter.hpp"
+#include "relucc/core/lists.hpp"
 
 namespace relucc::verification {
 namespace {
@@ -16,10 +17,8 @@ namespace {
 constexpr double most_table_entries = 1 << 24;
 
 Blasted constant_value(Graph& graph, const Type& type, std::span<const double> values) {
-  std::vector<Sum> columns;
-  for (const double value : values) {
-    columns.push_back({{always, value}});
-  }
+  const std::vector<Sum> columns =
+      list_of(values, [](double value) { return Sum{{always, value}}; });
   return from_columns(graph, type, columns);
 }
 
@@ -171,11 +170,9 @@ Bits Blaster::build(Wire wire) {
             .subspan(static_cast<std::size_t>(gate.parameters[0]), gate.type.columns());
     return {part.begin(), part.end()};
   }
-  std::vector<Blasted> operands;
-  operands.reserve(gate.operands.size());
-  for (const Wire operand : gate.operands) {
-    operands.push_back({circuit_.type(operand), bits_[index(operand)]});
-  }
+  std::vector<Blasted> operands = list_of(gate.operands, [&](Wire operand) {
+    return Blasted{circuit_.type(operand), bits_[index(operand)]};
+  });
   if (gate.kind == GateKind::forall || gate.kind == GateKind::exists) {
     return {quantify(wire, std::move(operands))};
   }
@@ -185,10 +182,8 @@ Bits Blaster::build(Wire wire) {
   }
   const Circuit& body = *circuit_.callee(wire).circuit;
   Blaster inner(body, graph_, operands, shared_);
-  std::vector<Bits> results;
-  for (const Wire output : body.output_wires()) {
-    results.push_back(inner.bits(output));
-  }
+  std::vector<Bits> results =
+      list_of(body.output_wires(), [&](Wire output) { return inner.bits(output); });
   return (calls_[wire] = std::move(results))[0];
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/verify/bounds/cases.hpp"
 #include "relucc/verify/bounds/cut.hpp"
 #include "relucc/verify/bounds/forms.hpp"
@@ -130,14 +131,10 @@ bool Analysis::prove_on_small_cut(std::uint32_t step, const Range& claim) {
   const Range range = facts.value(step);
   if (is_two_valued(range) && !valuation.has(step) &&
       std::ranges::all_of(cut->leaves, [&](std::uint32_t leaf) { return valuation.has(leaf); })) {
-    Bits variables;
-    for (const std::uint32_t leaf : cut->leaves) {
-      variables.push_back(valuation.is_high(leaf));
-    }
-    std::vector<bool> table;
-    for (const double sum : cut->sums) {
-      table.push_back(sum == range.high);
-    }
+    const Bits variables =
+        list_of(cut->leaves, [&](std::uint32_t leaf) { return valuation.is_high(leaf); });
+    const std::vector<bool> table =
+        list_of(cut->sums, [&](double sum) { return sum == range.high; });
     valuation.assign_bit(step, from_table(graph, variables, table));
   }
   return true;

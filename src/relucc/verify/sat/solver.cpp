@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <utility>
 
+#include "relucc/core/lists.hpp"
+
 namespace relucc::verification {
 
 struct WindowSolver::Engine : CaDiCaL::Terminator {
@@ -110,22 +112,15 @@ Answer WindowSolver::solve(int conflicts) {
 }
 
 Assignment WindowSolver::model() {
-  Assignment assignment;
-  for (const std::uint32_t input : graph_.inputs()) {
+  return list_of(graph_.inputs(), [&](std::uint32_t input) {
     const auto found = variables_.find(input);
-    assignment.push_back(found != variables_.end() &&
-                         engine_->solver.val(found->second.number) > 0);
-  }
-  return assignment;
+    return found != variables_.end() && engine_->solver.val(found->second.number) > 0;
+  });
 }
 
 std::vector<bool> WindowSolver::unseen_inputs() const {
-  std::vector<bool> unseen;
-  unseen.reserve(graph_.inputs().size());
-  for (const std::uint32_t input : graph_.inputs()) {
-    unseen.push_back(!variables_.contains(input));
-  }
-  return unseen;
+  return list_of(graph_.inputs(),
+                 [&](const std::uint32_t input) { return !variables_.contains(input); });
 }
 
 }  // namespace relucc::verification

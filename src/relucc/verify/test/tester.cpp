@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "relucc/circuit/copy.hpp"
 #include "relucc/circuit/interpreter.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/verify/test/inputs.hpp"
