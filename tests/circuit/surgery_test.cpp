@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "circuit/same_function.hpp"
+#include "relucc/circuit/builder.hpp"
 #include "relucc/circuit/properties.hpp"
 #include "relucc/circuit/text.hpp"
 #include "relucc/driver/compile.hpp"
