@@ -618,15 +618,16 @@ void check_draft_size(const Circuit& circuit, LowerOptions options) {
   // Logic that is to be mapped is also lowered with nothing merged, as a mark to beat.
   options.merge = options.merge && (options.patchable || !survey.has_logic);
   const DraftSize size = least_draft_size(circuit, options);
+  constexpr std::string_view advice = "use fewer gates, narrower words or a smaller q";
   if (size.steps > most_steps) {
     throw InputError(fmt::format(
-        "its gates would take {:.3g} neurons and sums or more, and the limit is {} neurons",
-        size.steps, limits::neurons));
+        "its gates would take {:.3g} neurons and sums or more, and the limit is {} neurons; {}",
+        size.steps, limits::neurons, advice));
   }
   if (size.terms > most_terms) {
     throw InputError(
-        fmt::format("its gates would take {:.3g} weights or more, and the limit is {} weights",
-                    size.terms, limits::weights));
+        fmt::format("its gates would take {:.3g} weights or more, and the limit is {} weights; {}",
+                    size.terms, limits::weights, advice));
   }
 }
 
