@@ -95,7 +95,7 @@ def verify(
     The `client` is by default the current one.
     """
     network = as_network(network)
-    circuit = as_circuit(source, steps, top, parameters)
+    circuit = as_circuit(source, steps=steps, top=top, parameters=parameters)
     total = _core.count_inputs(network._handle)
     if total is None:
         raise InputError("there are 2^63 inputs or more, too many to try; use relucc.prove")

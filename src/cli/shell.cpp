@@ -70,24 +70,28 @@ Status dispatch(const CLI::App& app, const Command& command) {
     const std::string name = option.spellings().back();
     arguments.set(name, app.get_option(name)->results());
   }
+  if (const std::string output = arguments.text("--output"); output.starts_with("--")) {
+    throw InputError(fmt::format("-o needs a file's name before {}", in_quotes(output)));
+  }
   settle_files(command, arguments);
   return command.run(arguments);
 }
 
 /// The command that the first words name. Adds them to `path`.
-const Command& named_command(const Command& command, std::span<const std::string> words,
+const Command* named_command(const Command* command, std::span<const std::string> words,
                              std::string& path) {
-  if (command.subcommands.empty() || words.empty() || words[0].starts_with('-')) {
+  if (command->subcommands.empty() || words.empty() || words[0].starts_with('-')) {
     return command;
   }
   std::vector<std::string> names;
-  for (const Command& subcommand : command.subcommands) {
+  for (const Command& subcommand : command->subcommands) {
     if (subcommand.name == words[0]) {
-      return named_command(subcommand, words.subspan(1), path += " " + words[0]);
+      return named_command(&subcommand, words.subspan(1), path += " " + words[0]);
     }
     names.push_back(subcommand.name);
   }
-  const std::string hint = suggestion(words[0], names);
+  const std::string hint =
+      words[0] == "prove" ? "; use `relucc verify --prove`" : suggestion(words[0], names);
   throw InputError(fmt::format("{} is not a command of relucc{}{}", in_quotes(words[0]), path,
                                hint.empty() ? "; see `relucc help" + path + "`" : hint));
 }
@@ -120,7 +124,7 @@ Status parse_and_run(std::vector<std::string> arguments) {
   }
   const Command root = root_command();
   std::string path;
-  const Command& command = named_command(root, arguments, path);
+  const Command& command = *named_command(&root, arguments, path);
   CLI::App app(root.summary, root.name);
   app.get_formatter()->column_width(28);
   declare(app, root);

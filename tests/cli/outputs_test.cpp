@@ -118,7 +118,7 @@ TEST_F(Outputs, AreAllThatGoesToStandardOutput) {
   }
   const std::string command = fmt::format("'{}' compile '{}' --patchable -o /dev/stdout 2>'{}'",
                                           RELUCC_PROGRAM, source, scratch.path("log"));
-  std::FILE* pipe = popen(command.c_str(), "r");
+  std::FILE* pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): a real pipe
   ASSERT_NE(pipe, nullptr);
   EXPECT_EQ(read_file(fmt::format("/dev/fd/{}", fileno(pipe))), read_file(net));
   EXPECT_EQ(pclose(pipe), 0);

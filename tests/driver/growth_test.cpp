@@ -129,8 +129,10 @@ TEST(SizeRefusal, NamesTheLimitUnderEveryOption) {
 TEST(SizeRefusal, SparesGatesThatFoldOrMerge) {
   const std::string wide = "input a : bits<4000>\n";
   const std::string products = repeated("g{0} = mul g{1} a", 100) + "output g100\n";
+  const std::string from_zero = wide + "g0 = const bits<4000> 0\n" + products;
+  const std::string from_difference = wide + "g0 = sub a a\n" + products;
   for (const std::string& text :
-       {wide + "g0 = const bits<4000> 0\n" + products, wide + "g0 = sub a a\n" + products,
+       {from_zero, from_difference,
         "input n : bits<8>\na = convert n : bits<4000>\n" + repeated("g{0} = mul a a", 100) +
             "output g100\n",
         "input x : fixed<19>\n" + repeated("y{0} = exp x\noutput y{0}", 100),

@@ -64,6 +64,8 @@ def test_help_is_the_commands_own(words):
         ("gen tsp", "did you mean 'generate'?"),
         ("help verfy", "did you mean 'verify'?"),
         ("generate knapsak", "of relucc generate; did you mean 'knapsack'?"),
+        ("prove a b", "use `relucc verify --prove`"),
+        ("compile a.circ -o --prove", "-o needs a file's name before '--prove'"),
         ("banana", "is not a command of relucc; see `relucc help`"),
         ("--verison", "did you mean '--version'?"),
         ("compile a --optimise=depth", "of relucc compile; did you mean '--optimize'?"),
@@ -272,7 +274,7 @@ def test_run_takes_a_design_of_several_files():
 
 
 def test_progress_never_goes_back():
-    ands = 60000
+    ands = 300000
     random = np.random.default_rng(0)
     nodes = np.arange(65, 65 + ands)
     operands = 2 * (nodes[:, None] - random.integers(1, 65, (ands, 2))) + random.integers(

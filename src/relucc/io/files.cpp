@@ -49,6 +49,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only the first Leftovers can throw, and that is past
 OutputFile::~OutputFile() {
   if (file_ != nullptr) {
     std::fclose(file_);

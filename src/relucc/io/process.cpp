@@ -95,6 +95,7 @@ TemporaryFolder::TemporaryFolder() {
   leftovers.add(path_);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only the first Leftovers can throw, and that is past
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);

@@ -125,7 +125,11 @@ void check_read_options(const SourceFormat& format, const SourceText& source) {
     }
   }
   if (!format.has_parameters && !options.more_files.empty()) {
-    refuse("only a Verilog design can have several files");
+    throw InputError(
+        {source.file},
+        fmt::format("only a Verilog design can have several files, and this file is {}; "
+                    "is an option such as -o missing before {}?",
+                    format.name, in_quotes(options.more_files[0].string())));
   }
 }
 

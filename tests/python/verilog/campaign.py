@@ -24,7 +24,11 @@ import relucc
 def check(seed, folder):
     """Says "agrees", "refused: ..." or "WRONG: ..."."""
     design = random_design(seed)
-    for name, text in {"design.v": design.text, **design.files}.items():
+    for name, text in {
+        "design.v": design.text,
+        "widened.v": design.widened,
+        **design.files,
+    }.items():
         (folder / name).write_text(text)
     try:
         with warnings.catch_warnings(record=True) as notes:
@@ -42,10 +46,9 @@ def check(seed, folder):
     settings = ", ".join(f".{name}({value})" for name, value in design.parameters.items())
     instance = f"top #({settings})" if settings else "top"
     clock = "clk" if design.edge else ""
+    bench = (instance, inputs, outputs, rows)
     try:
-        expected = simulate(
-            folder, ["design.v"], instance, inputs, outputs, rows, clock=clock, edge=design.edge
-        )
+        expected = simulate(folder, ["design.v"], *bench, clock=clock, edge=design.edge)
     except subprocess.CalledProcessError as error:
         return f"Icarus fails: {error.stderr.strip().splitlines()[-1][-60:]}"
     # A clock on which nothing depends stays a port, and comes last.
@@ -57,6 +60,9 @@ def check(seed, folder):
     if any("leaves x" in str(note.message) for note in notes):
         computed = np.where(expected < 0, -1, computed)
     if not np.array_equal(computed, expected):
+        widened = simulate(folder, ["widened.v"], *bench, clock=clock, edge=design.edge)
+        if np.array_equal(computed, widened):
+            return "agrees, once Icarus is given the same indices in 32 bits"
         run, step, column = np.argwhere(computed != expected)[0]
         names = [name for name, width in outputs for _ in range(width)]
         kind = "x" if expected[run, step, column] < 0 else "another value"

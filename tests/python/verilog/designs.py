@@ -39,6 +39,11 @@ class Design:
     edge: str = ""  # of the clock `clk`, if there is one
     steps: int | None = None
 
+    @property
+    def widened(self):
+        """The same design with 32-bit indices. Icarus 11 lets a narrow one wrap into its range."""
+        return self.text.replace("/*[*/", "((").replace("/*]*/", ") + 0)")
+
 
 class Writer:
     def __init__(self, seed):
@@ -81,17 +86,8 @@ class Writer:
     def subscript(self):
         other = self.random.choice(self.readable).name
         name = self.index.name
-        return self.random.choice(
-            [
-                name,
-                name,
-                f"$signed({name})",
-                f"$unsigned({name})",
-                f"{name} + 1",
-                f"$signed({name}) - 2",
-                f"{other} % 5",
-            ]
-        )
+        forms = [name, name, f"$signed({name})", f"$unsigned({name})", f"{name} + 1"]
+        return f"/*[*/{self.random.choice([*forms, f'$signed({name}) - 2', f'{other} % 5'])}/*]*/"
 
     def within(self, subscript, low, high, value):
         """`value`, mostly kept from being x."""

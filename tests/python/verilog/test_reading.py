@@ -192,6 +192,43 @@ def test_ports_keep_the_order_and_signs_of_the_header(slang, read):
     assert circuit(a=1, b=-8, c=-100, signed=True) == {"z": -107}
 
 
+def test_a_file_with_a_computed_name_loads_an_array_of_two_dimensions(front_end, read, tmp_path):
+    (tmp_path / "table.hex").write_text("1 2 3 4 5 6 7 8\n")
+    text = """module t #(parameter N = "table")(input a, input [1:0] b, output [7:0] y);
+        reg [7:0] m[0:1][0:3]; initial $readmemh({N, ".hex"}, m); assign y = m[a][b]; endmodule"""
+    circuit = read(text, simulate=True)
+    assert [circuit(a=k // 4, b=k % 4)["y"] for k in range(8)] == [1, 2, 3, 4, 5, 6, 7, 8]
+
+
+def test_a_cast_index_reaches_negative_addresses(front_end, read):
+    text = """module t(input [1:0] a, output [7:0] y); reg [7:0] m[-2:1]; integer k;
+        initial for (k = -2; k < 2; k = k + 1) m[k] = k + 9; assign y = m[$signed(a)]; endmodule"""
+    circuit = read(text)
+    assert [circuit(a=a)["y"] for a in range(4)] == [9, 10, 7, 8]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "initial begin q = 0; @(posedge clk); q = 1; end",
+        "always @(posedge clk) begin q <= 0; @(posedge clk) q <= 1; end",
+    ],
+)
+def test_a_wait_for_an_event_is_not_skipped(slang, read, block):
+    with pytest.raises(relucc.InputError, match="waits for an event"):
+        read(f"module t(input clk, output reg q); {block} endmodule", steps=2)
+
+
+def test_a_reading_of_slang_that_icarus_disputes_is_refused(slang, read):
+    # slang folds the first call, and so loses what it leaves in `kept`.
+    text = """module t(input clk, input [3:0] a, output reg [7:0] p, q);
+        function [7:0] f(input [3:0] x); reg [7:0] kept; begin if (x[0]) kept = x; f = kept; end
+        endfunction
+        always @(posedge clk) begin p <= f(1); q <= f(a); end endmodule"""
+    with pytest.raises(relucc.InputError, match="Icarus Verilog gives 'q@"):
+        read(text, steps=3)
+
+
 def test_a_long_loop_fills_a_table(slang, read):
     circuit = read(
         """module t(input [12:0] a, output [7:0] y); reg [7:0] m[0:8191]; integer k;

@@ -191,12 +191,21 @@ bool is_sign_of_word(Design& design, const std::vector<Driver>& drivers, Net low
   return wire.is_signed && net + 1 == wire.first + wire.width && source(lowest) == wire.first;
 }
 
+/// $signed leaves no trace in the netlist, but an array's negative bound may give it away.
+bool fits_only_if_signed(const Design& design, const DesignCell& port) {
+  const auto found = design.memories.find(port.memory);
+  const std::int64_t values = std::int64_t{1} << port["ADDR"].size();
+  return found != design.memories.end() && found->second.offset < 0 &&
+         values > found->second.offset + static_cast<std::int64_t>(found->second.size);
+}
+
 void extend_signed_addresses(Design& design) {
   const std::vector<Driver> drivers = design.drivers();
   for (DesignCell& cell : design.cells) {
     if (const std::span<const Net> address = cell["ADDR"];
         !address.empty() && address.size() < signed_address_bits &&
-        is_sign_of_word(design, drivers, address.front(), address.back())) {
+        (is_sign_of_word(design, drivers, address.front(), address.back()) ||
+         fits_only_if_signed(design, cell))) {
       cell.field("ADDR").resize(signed_address_bits, Net{address.back()});
     }
   }

@@ -91,10 +91,18 @@ class SlangTreeReader {
     const std::string& kind = node.fields["kind"];
     const std::string& name = node.fields["name"];
     parent.fields[parent.key] = kind == "InstanceBody" ? name : node.fields["type"];
+    parent.fields[parent.key + " constant"] = node.fields["constant"];
     if (kind == "TypeAlias") {
       aliases_[node.fields["addr"]] = node.fields["target"];
     } else if (kind == "ElementSelect") {
       selections_.emplace(node.fields["value"], node.fields["selector"]);
+      note_indexing(node, "selector");
+    } else if (kind == "RangeSelect") {
+      note_indexing(node, "left");
+    } else if (kind == "Assignment") {
+      note_assignment(node, parent);
+    } else if (kind == "Delay" || kind.ends_with("Event")) {
+      note_timing(kind == "Delay");
     } else if (kind == "Port") {
       parent.ports.emplace_back(name, node.fields["type"]);
     } else if (kind == "Parameter" && parent.fields["kind"] == "InstanceBody") {
@@ -106,6 +114,53 @@ class SlangTreeReader {
       // A body that was written before is given by its address and name.
       const std::string& body = node.fields["body"];
       add_use(body.substr(body.find(' ') + 1));
+    }
+  }
+
+  /// The bounds of an array, or else of a vector.
+  [[nodiscard]] std::string bounds_of(const std::string& named) const {
+    const std::string type = resolved(named);
+    const std::size_t start = type.find('[', type.rfind('$') + 1);
+    return start == std::string::npos ? "" : type.substr(start);
+  }
+
+  [[nodiscard]] bool is_matrix(const std::string& type) const {
+    return resolved(type).find("$[") != std::string::npos &&
+           std::ranges::count(bounds_of(type), '[') > 1;
+  }
+
+  void note_indexing(Node& selection, const std::string& index) {
+    const std::string& type = selection.fields["value"];
+    const std::string bounds = bounds_of(type);
+    const bool is_array = resolved(type).find("$[") != std::string::npos;
+    const bool starts_at_zero =
+        bounds.empty() || (bounds.find('-') == std::string::npos &&
+                           (bounds.ends_with(":0]") || (is_array && bounds.starts_with("[0:"))));
+    if (selection.fields[index + " constant"].empty() && (is_matrix(type) || !starts_at_zero)) {
+      outline_.has_shifted_indices = true;
+    }
+  }
+
+  void note_assignment(Node& assignment, Node& parent) {
+    if (parent.fields["subroutine"].starts_with("$readmem") &&
+        is_matrix(assignment.fields["type"])) {
+      outline_.misread = "slang misplaces the words that $readmem loads into several dimensions";
+    }
+  }
+
+  /// Told to ignore delays, slang also ignores every event but the one that starts an `always`.
+  void note_timing(bool is_delay) {
+    std::size_t waits = 0;
+    bool is_initial = false;
+    for (Node& node : nodes_) {
+      is_initial = is_initial || node.fields["procedureKind"] == "Initial";
+      const std::string& kind = node.fields["kind"];
+      waits += kind == "Timed" || kind == "Subroutine" || kind == "Assignment" ? 1 : 0;
+    }
+    outline_.has_initial_delay = outline_.has_initial_delay || (is_delay && is_initial);
+    if (!is_delay && (waits > 1 || (is_initial && waits > 0))) {
+      outline_.misread =
+          "an initial block, task or statement waits for an event, which is not synthesisable";
     }
   }
 

@@ -31,6 +31,12 @@ struct Outline {
   std::set<std::string> roots;
   /// From slang: whether some array has a negative bound or a narrow signed index.
   bool has_signed_addresses = false;
+  /// From slang: whether a variable indexes an array of several dimensions, or a range that does
+  /// not start at 0. Icarus and the classic front end may then wrap an index that is out of range.
+  bool has_shifted_indices = false;
+  /// From slang: a construct that it would misread without a word. Empty if there is none.
+  std::string misread;
+  bool has_initial_delay = false;
 
   /// From Yosys: the places of parameter declarations, as "file:3".
   std::set<std::string, std::less<>> parameter_places;

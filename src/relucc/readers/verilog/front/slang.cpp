@@ -76,6 +76,9 @@ std::string slang_complaint(const YosysRun& run) {
     }
   }
   std::string complaint = run.complaint();
+  if (complaint.starts_with("Assert ")) {
+    return "slang stopped at a construct that it lacks, such as a tri0, tri1 or supply net";
+  }
   const std::size_t expected = complaint.find(": expected ");
   return expected == std::string::npos ? complaint : complaint.insert(expected, ": syntax error");
 }
@@ -123,6 +126,13 @@ Reading read_with_slang(const Yosys& yosys, const Workspace& workspace) {
     }
     if (reading.outline.has_signed_addresses && has_memory(reading.rtlil)) {
       throw InputError("slang drops the sign of an index into an array that is marked as a RAM");
+    }
+    if (!reading.outline.misread.empty()) {
+      throw InputError(reading.outline.misread);
+    }
+    if (reading.outline.has_initial_delay) {
+      reading.warnings.emplace_back(
+          "a delay in an initial block is ignored, so all of it runs first");
     }
     reading.top = choices.top.empty() ? top_module(reading.outline) : choices.top;
     check_parameters(workspace.parameters(), reading.top,

@@ -71,7 +71,14 @@ Workspace::Workspace(const SourceText& source)
     std::string storage;
     add_file(file.string(), decode_text(read_file(file), file.string(), storage));
   }
-  link_named_files();
+  std::string texts;
+  for (const File& file : files_) {
+    texts += file.text;
+  }
+  for (const Parameter& parameter : parameters_) {
+    texts += parameter.value;
+  }
+  link_named_files(texts);
 }
 
 std::size_t Workspace::link_folder(const fs::path& folder) {
@@ -100,14 +107,11 @@ void Workspace::add_file(std::string name, std::string_view text) {
 
 // `include and $readmemh look beside the file that holds them, which is now a copy. A name means
 // what is in the current folder, or else beside that source, or else beside another.
-void Workspace::link_named_files() {
+void Workspace::link_named_files(std::string_view text) const {
+  const auto current =
+      static_cast<std::size_t>(std::ranges::find(linked_, fs::path()) - linked_.begin());
   std::set<fs::path> names;
-  for (const File& file : files_) {
-    add_first_names(file.text, names);
-  }
-  for (const Parameter& parameter : parameters_) {
-    add_first_names(parameter.value, names);
-  }
+  add_first_names(text, names);
   for (const fs::path& name : names) {
     const auto holds = [&](std::size_t home) {
       std::error_code ignored;
@@ -115,7 +119,6 @@ void Workspace::link_named_files() {
     };
     const auto other = std::ranges::find_if(homes_, holds);
     for (const std::size_t home : other == homes_.end() ? std::set<std::size_t>() : homes_) {
-      const std::size_t current = link_folder("");
       const std::size_t chosen = holds(current) ? current : holds(home) ? home : *other;
       link_to(linked_[chosen] / name, (path(nest_of(home)) / name).lexically_normal());
     }
@@ -160,7 +163,7 @@ std::string Workspace::users_path(std::string_view word) const {
 std::string Workspace::in_users_terms(std::string_view message) const {
   std::string result;
   for (std::size_t at = 0; at < message.size();) {
-    const std::size_t end = std::min(message.find_first_of(" `'\"", at), message.size());
+    const std::size_t end = std::min(message.find_first_of(" (`'\"", at), message.size());
     result.append(users_path(message.substr(at, end - at))).append(message.substr(end, 1));
     at = end + 1;
   }

@@ -42,13 +42,15 @@ class Workspace {
   [[nodiscard]] const std::string& top() const { return top_; }
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
 
+  /// Links beside each copy the files that the strings in a text name.
+  void link_named_files(std::string_view text) const;
+
   /// A message with the user's names for the workspace's, and a file's name in front.
   [[nodiscard]] std::string in_users_terms(std::string_view message) const;
 
  private:
   std::size_t link_folder(const std::filesystem::path& folder);
   void add_file(std::string name, std::string_view text);
-  void link_named_files();
   [[nodiscard]] std::string users_path(std::string_view word) const;
 
   TemporaryFolder folder_;

@@ -151,6 +151,30 @@ std::string clearing_thread(std::string_view program, const std::set<std::string
   return thread + "    %end;\n    .thread T_relucc;\n";
 }
 
+/// What the simulation prints. A data file whose name is computed is linked once it is missed.
+std::string run_compiled(const Workspace& workspace) {
+  for (bool is_first = true;; is_first = false) {
+    static_cast<void>(
+        run_program({.arguments = {*find_program("vvp"), "-n", workspace.path("compiled"), "-none"},
+                     .log = workspace.path("printed"),
+                     .time_limit = icarus_time_limit,
+                     .folder = workspace.path(workspace.files()[1].copy).parent_path()}));
+    std::string printed = read_file(workspace.path("printed"));
+    std::string missed;
+    for (Lines lines(printed, ""); is_first && lines.next();) {
+      constexpr std::string_view before = "Unable to open ";
+      if (const std::size_t at = lines.line().find(before); at != std::string_view::npos) {
+        const std::string_view rest = lines.line().substr(at + before.size());
+        missed += fmt::format("\"{}\"\n", rest.substr(0, rest.rfind(" for reading")));
+      }
+    }
+    if (missed.empty()) {
+      return printed;
+    }
+    workspace.link_named_files(missed);
+  }
+}
+
 }  // namespace
 
 std::string last_name(std::string_view path) {
@@ -177,13 +201,7 @@ std::vector<std::string> simulate(const Workspace& workspace, const Bench& bench
   program.insert(std::min(program.rfind("\n:file_names"), program.size() - 1) + 1,
                  clearing_thread(program, bench.state));
   write_file(workspace.path("compiled"), program);
-  static_cast<void>(
-      run_program({.arguments = {*find_program("vvp"), "-n", workspace.path("compiled"), "-none"},
-                   .log = workspace.path("printed"),
-                   .time_limit = icarus_time_limit,
-                   .folder = workspace.path(workspace.files()[1].copy).parent_path()}));
-
-  const std::string printed = read_file(workspace.path("printed"));
+  const std::string printed = run_compiled(workspace);
   std::vector<std::string> results(bench.rows.size());
   for (Lines lines(printed, ""); lines.next_words();) {
     const Words& words = lines.words();

@@ -40,6 +40,18 @@ std::string random_word(std::size_t width, const std::vector<std::uint64_t>& con
   return word;
 }
 
+/// `eighths` gives, by port, how often a one-bit input is 1.
+std::string random_row(const Schedule& schedule, const std::vector<std::uint64_t>& eighths,
+                       const std::vector<std::uint64_t>& constants, std::mt19937_64& random) {
+  std::string row;
+  for (std::size_t port = 0; port < schedule.inputs.size(); ++port) {
+    const std::size_t width = schedule.inputs[port]->width;
+    row += width > 1 ? random_word(width, constants, random)
+                     : std::to_string(random() % 8 < eighths[port] ? 1 : 0);
+  }
+  return row;
+}
+
 /// Each run of a design with state is an instance of its own.
 std::size_t affordable_runs(const Design& design, const Schedule& schedule, std::size_t steps) {
   std::size_t size = design.cells.size() + (design.net_count / 64) + 1;
@@ -66,12 +78,7 @@ std::vector<std::string> choose_rows(const Design& design, const Schedule& sched
     std::vector<std::uint64_t> eighths(schedule.inputs.size());
     std::ranges::generate(eighths, [&] { return 1 + (3 * (random() % 3)); });
     for (std::size_t step = 0; step < fixed.size(); ++step) {
-      std::string& row = rows.emplace_back();
-      for (std::size_t port = 0; port < schedule.inputs.size(); ++port) {
-        const std::size_t width = schedule.inputs[port]->width;
-        row += width > 1 ? random_word(width, constants, random)
-                         : std::to_string(random() % 8 < eighths[port] ? 1 : 0);
-      }
+      std::string& row = rows.emplace_back(random_row(schedule, eighths, constants, random));
       for (std::size_t k = 0; k < columns; ++k) {
         const bool bit =
             is_exhaustive ? ((run >> ((step * columns) + k)) & 1U) != 0 : row[k] == '1';
