@@ -219,14 +219,25 @@ def test_a_wait_for_an_event_is_not_skipped(slang, read, block):
         read(f"module t(input clk, output reg q); {block} endmodule", steps=2)
 
 
-def test_a_reading_of_slang_that_icarus_disputes_is_refused(slang, read):
-    # slang folds the first call, and so loses what it leaves in `kept`.
+def test_a_function_may_not_keep_a_value_between_calls(slang, read):
     text = """module t(input clk, input [3:0] a, output reg [7:0] p, q);
         function [7:0] f(input [3:0] x); reg [7:0] kept; begin if (x[0]) kept = x; f = kept; end
         endfunction
         always @(posedge clk) begin p <= f(1); q <= f(a); end endmodule"""
-    with pytest.raises(relucc.InputError, match="Icarus Verilog gives 'q@"):
+    with pytest.raises(relucc.InputError, match="output 'q@.' can depend on an x"):
         read(text, steps=3)
+
+
+def test_a_reading_that_icarus_disputes_is_refused(slang, read):
+    text = """module t(input a, output y);
+        `ifdef __ICARUS__
+        assign y = a;
+        `else
+        assign y = !a;
+        `endif
+        endmodule"""
+    with pytest.raises(relucc.InputError, match="gives 'y' = 0, but the circuit gives 1, for a=0"):
+        read(text)
 
 
 def test_a_long_loop_fills_a_table(slang, read):

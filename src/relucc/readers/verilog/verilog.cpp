@@ -42,6 +42,19 @@ bool may_differ_from_icarus(const Reading& reading) {
          });
 }
 
+/// slang makes a register of a function's variable that outlives a call, but a call on constants
+/// leaves nothing in it.
+void refuse_kept_locals(const Design& design, const Schedule& schedule, const Outline& outline) {
+  for (const Net net : outline.locals.empty() ? Nets() : schedule.registers) {
+    const DesignWire& wire = design.wire_of(net);
+    const std::string_view id = wire.id.substr(1);
+    if (outline.locals.contains(id.substr(id.rfind('.', id.rfind('.') - 1) + 1))) {
+      fail_at(wire.source,
+              fmt::format("{} can keep its value from one call to the next", in_quotes(id)));
+    }
+  }
+}
+
 struct Result {
   Circuit circuit;
   std::vector<std::string> notes;
@@ -101,6 +114,7 @@ class DesignReader {
         reading.warnings.emplace_back(row_warning);
       }
       const Schedule schedule = make_schedule(design);
+      refuse_kept_locals(design, schedule, reading.outline);
       stage = Stage::circuit;
       Result result{unroll(design, schedule, options_), first_few(reading.warnings)};
       const Comparison comparison =

@@ -103,6 +103,8 @@ class SlangTreeReader {
       note_assignment(node, parent);
     } else if (kind == "Delay" || kind.ends_with("Event")) {
       note_timing(kind == "Delay");
+    } else if (kind == "Variable" && parent.fields["kind"] == "Subroutine") {
+      outline_.locals.insert(parent.fields["name"] + "." + name);
     } else if (kind == "Port") {
       parent.ports.emplace_back(name, node.fields["type"]);
     } else if (kind == "Parameter" && parent.fields["kind"] == "InstanceBody") {

@@ -37,6 +37,8 @@ struct Outline {
   /// From slang: a construct that it would misread without a word. Empty if there is none.
   std::string misread;
   bool has_initial_delay = false;
+  /// From slang: the variables of functions and tasks, as "function.variable".
+  std::set<std::string, std::less<>> locals;
 
   /// From Yosys: the places of parameter declarations, as "file:3".
   std::set<std::string, std::less<>> parameter_places;
