@@ -43,7 +43,8 @@ def simulate(folder, files, instance, inputs, outputs, rows, *, clock="", edge="
         endmodule"""
     )
     options = {"cwd": folder, "capture_output": True, "text": True, "check": True, "timeout": 120}
-    subprocess.run(["iverilog", "-g2005", "-sbench", "-osim", *files, "bench.v"], **options)
+    flags = ["-g2005", "-gstrict-expr-width", "-sbench", "-osim"]
+    subprocess.run(["iverilog", *flags, *files, "bench.v"], **options)
     printed = subprocess.run(["vvp", "-n", "sim"], **options).stdout
     found = [line.split()[1:] for line in printed.splitlines() if line.startswith("row ")]
     bits = [word[::-1] for _, word in sorted(found, key=lambda row: int(row[0]))]

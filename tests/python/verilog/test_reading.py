@@ -240,6 +240,12 @@ def test_a_reading_that_icarus_disputes_is_refused(slang, read):
         read(text)
 
 
+def test_an_unsized_number_has_32_bits(slang, read):
+    text = "module t(input [1:0] a, output y); assign y = 'h80000000 * a ? 1'b1 : 1'b0; endmodule"
+    circuit = read(text, simulate=True)
+    assert [circuit(a=a)["y"] for a in range(4)] == [0, 1, 0, 1]
+
+
 def test_a_long_loop_fills_a_table(slang, read):
     circuit = read(
         """module t(input [12:0] a, output [7:0] y); reg [7:0] m[0:8191]; integer k;

@@ -91,6 +91,8 @@ std::string with_ports_reversed(std::string bits, const std::vector<Port>& ports
 }
 
 /// The compiled program. Verilog comes first, as there an initial value wakes an `always @*`.
+/// Unless it is strict, Icarus widens an expression that holds an unsized number, against the
+/// standard.
 std::string compile_bench(const Workspace& workspace) {
   std::string files;
   for (const Workspace::File& file : workspace.files()) {
@@ -103,11 +105,12 @@ std::string compile_bench(const Workspace& workspace) {
   write_file(workspace.path("icarus.f"),
              fmt::format("+timescale+1ns/1ns\n{}{}\n", files, workspace.path("bench.v").string()));
   for (const char* language : {"-g2005", "-g2012"}) {
-    if (run_program({.arguments = {*find_program("iverilog"), language, "-grelative-include",
-                                   "-DSYNTHESIS", "-DYOSYS", "-srelucc_bench", "-o",
-                                   workspace.path("compiled"), "-c", workspace.path("icarus.f")},
-                     .log = workspace.path("printed"),
-                     .time_limit = icarus_time_limit})) {
+    if (run_program(
+            {.arguments = {*find_program("iverilog"), language, "-grelative-include",
+                           "-gstrict-expr-width", "-DSYNTHESIS", "-DYOSYS", "-srelucc_bench", "-o",
+                           workspace.path("compiled"), "-c", workspace.path("icarus.f")},
+             .log = workspace.path("printed"),
+             .time_limit = icarus_time_limit})) {
       return read_file(workspace.path("compiled"));
     }
   }
