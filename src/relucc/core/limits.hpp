@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// Sizes past which relucc refuses, before it allocates for them. See docs/reference/limits.md.
+/// Sizes past which relucc refuses, as early as it can foresee them. See docs/reference/limits.md.
 namespace relucc::limits {
 
 inline constexpr std::size_t gates = 100'000'000;
