@@ -1,9 +1,13 @@
 // Networks with an answer key: trace, key, view, patch, scramble, and benchmarks for verifiers.
 
+#include "relucc/circuit/copy.hpp"
 #include "relucc/explain/key.hpp"
+#include "relucc/explain/mirror.hpp"
 #include "relucc/explain/trace.hpp"
 #include "relucc/explain/view.hpp"
 #include "relucc/export/benchmark.hpp"
+#include "relucc/export/forms/encoding.hpp"
+#include "relucc/network/certificate.hpp"
 #include "relucc/passes/patch.hpp"
 #include "relucc/passes/scramble.hpp"
 #include "support.hpp"
@@ -45,6 +49,38 @@ void record_activations(const Network& network, nb::handle inputs, nb::handle ou
                         to.as<double>().subspan(sample * neurons).begin());
     }
   });
+}
+
+// The least value, the greatest and the spacing of each input column and neuron.
+nb::bytes list_value_ranges(const Network& network) {
+  std::vector<double> numbers;
+  for (const Range& range : value_ranges(network)) {
+    numbers.insert(numbers.end(), {range.low, range.high, range.step()});
+  }
+  return to_bytes(numbers);
+}
+
+// The network's circuit with those gates for outputs, and with any state among its inputs.
+Circuit tapped_circuit(const Network& network, const std::vector<std::size_t>& gates) {
+  const Mirror mirror(network);
+  const Circuit& circuit = mirror.circuit();
+  CircuitBuilder builder;
+  std::vector<Wire> moved;
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    const Wire wire = wire_at(gate);
+    moved.push_back(circuit.kind(wire) == GateKind::input
+                        ? builder.input(input_port(circuit, wire).name, circuit.type(wire))
+                        : copy_gate(builder, circuit, wire, moved));
+  }
+  for (const std::size_t gate : gates) {
+    builder.output(std::to_string(gate), moved.at(gate));
+  }
+  return std::move(builder).finish();
+}
+
+nb::tuple rows_as_arrays(const Rows& rows) {
+  return nb::make_tuple(to_bytes(rows.start), to_bytes(rows.source), to_bytes(rows.weight),
+                        to_bytes(rows.bias));
 }
 
 Network scramble_network(const Network& network, const nb::kwargs& given) {
@@ -106,6 +142,14 @@ void bind_answer_keys(nb::module_& module) {
   module.def("answer_key", [](const Network& network) {
     return to_bytes(released([&] { return answer_key(network); }));
   });
+  module.def("value_ranges", list_value_ranges);
+  module.def("tapped_circuit", [](const Network& network, const std::vector<std::size_t>& gates) {
+    return released([&] { return tapped_circuit(network, gates); });
+  });
+  module.def("one_hot_rows",
+             [](const Network& network) { return rows_as_arrays(one_hot_rows(network.inputs)); });
+  module.def("logit_rows",
+             [](const Network& network) { return rows_as_arrays(logit_rows(network.outputs)); });
   module.def("to_html", [](const Network& network, std::string_view title) {
     return to_bytes(released([&] { return to_html(network, title); }));
   });

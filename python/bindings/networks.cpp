@@ -3,6 +3,7 @@
 #include "relucc/core/lists.hpp"
 #include "relucc/core/registers.hpp"
 #include "relucc/export/forms/activation.hpp"
+#include "relucc/export/forms/encoding.hpp"
 #include "relucc/export/forms/perceptron.hpp"
 #include "relucc/export/nir.hpp"
 #include "relucc/export/onnx.hpp"
@@ -66,6 +67,8 @@ DenseForm dense_form(const Keywords& keywords) {
   keywords.choose("activation", form.activation, {"relu", "gelu", "silu"});
   keywords.read("conv", form.kernel);
   keywords.choose("padding", form.padding, {"zeros", "circular", "valid"});
+  keywords.read("one_hot", form.one_hot);
+  keywords.read("logits", form.logits);
   return form;
 }
 
@@ -78,6 +81,9 @@ std::pair<Network, std::vector<std::string_view>> network_in_form(const Network&
     Network perceptron = perceptron_for(network, form, parse_number_format(dtype));
     auto formats = list_of(exact_formats_with(perceptron, form.activation),
                            [](NumberFormat format) { return to_string(format); });
+    if (form.one_hot) {
+      perceptron = with_one_hot_inputs(perceptron);
+    }
     return std::pair(std::move(perceptron), std::move(formats));
   });
 }

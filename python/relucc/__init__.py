@@ -23,6 +23,8 @@ from ._errors import (
 )
 from ._growth import Growth, growth
 from ._machines.machine import machine
+from ._named.dataset import Dataset
+from ._named.score import Score, score
 from ._network import Network, Stats, Trace, compile, load
 from ._programs.program import program
 from ._programs.types import array
@@ -38,6 +40,7 @@ __all__ = [
     "BudgetError",
     "Circuit",
     "Counterexample",
+    "Dataset",
     "Error",
     "ExactnessWarning",
     "Growth",
@@ -48,6 +51,7 @@ __all__ = [
     "ProgramError",
     "Proof",
     "SampleError",
+    "Score",
     "Stats",
     "Stepper",
     "Trace",
@@ -79,6 +83,7 @@ __all__ = [
     "prove",
     "read",
     "scope",
+    "score",
     "spikes",
     "table",
     "verify",

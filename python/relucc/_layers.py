@@ -95,15 +95,16 @@ class Matrix:
         return result.reshape(self.shape)
 
 
-def form_options(activation: Any, conv: Any, padding: Any) -> dict[str, Any]:
+def form_options(activation: Any, conv: Any, padding: Any, **encoding: Any) -> dict[str, Any]:
     """The keywords that ask the extension for another form; none for Linear and ReLU."""
-    if activation in ("relu", None) and padding in ("zeros", None) and conv is None:
+    is_plain = activation in ("relu", None) and padding in ("zeros", None) and conv is None
+    if is_plain and not any(encoding.values()):
         return {}
     if conv is not None:
         conv = list(conv) if isinstance(conv, (tuple, list)) else [conv]
         if not conv:
             raise InputError("conv needs the sides of a neighbourhood, such as 3 or (3, 3)")
-    return {"activation": activation, "conv": conv, "padding": padding}
+    return {"activation": activation, "conv": conv, "padding": padding, **encoding}
 
 
 def warn_if_layered_anew(network: _core.Network) -> None:

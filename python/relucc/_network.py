@@ -16,6 +16,8 @@ from numpy.typing import ArrayLike
 from . import _core, _layers, _notebook, _progress, llama
 from ._circuit import Parameters, PathLike, Paths, Source, as_circuit, as_path
 from ._errors import ExactnessWarning, InputError
+from ._named.dataset import Dataset, make_dataset
+from ._named.wires import Wires
 from ._programs.signature import Signature, call_network, parse_signature
 from ._stepper import Stepper, run_cell
 from ._values.numbers import shown
@@ -40,6 +42,8 @@ from ._values.types import HasPorts, Port, format_name, parse_type
 if TYPE_CHECKING:
     import scipy.sparse
     import torch
+
+    from ._named.hooked import HookedNetwork
 
 Activation: TypeAlias = Literal["relu", "gelu", "silu"]
 Kernel: TypeAlias = int | tuple[int, ...] | list[int]
@@ -299,6 +303,8 @@ class Network(HasPorts):
         activation: Activation = "relu",
         conv: Kernel | None = None,
         padding: Padding = "zeros",
+        one_hot: bool = False,
+        logits: bool = False,
     ) -> bytes: ...
     @overload
     def to_onnx(
@@ -309,6 +315,8 @@ class Network(HasPorts):
         activation: Activation = "relu",
         conv: Kernel | None = None,
         padding: Padding = "zeros",
+        one_hot: bool = False,
+        logits: bool = False,
     ) -> None: ...
     def to_onnx(
         self,
@@ -318,19 +326,21 @@ class Network(HasPorts):
         activation: Activation = "relu",
         conv: Kernel | None = None,
         padding: Padding = "zeros",
+        one_hot: bool = False,
+        logits: bool = False,
     ) -> bytes | None:
         """Writes an ONNX model, or with no path returns its bytes.
 
         It is sparse, or if `dense`, the float32 chain of Gemm and Relu that verifiers read. A dense
         form has the neurons of `key` only if the network's layout is "mlp", and otherwise warns.
-        `activation`, `conv` and `padding` give other dense forms, as for `to_torch`.
+        The other options give other dense forms, as for `to_torch`.
 
         A cell's model runs a whole sequence; `bare.to_onnx()` gives one step.
 
         ONNX Runtime's CUDA provider multiplies float32 in TF32 by default. Unless `stats.exact_in`
         has "tf32", set that provider's option `use_tf32` to 0.
         """
-        form = _layers.form_options(activation, conv, padding)
+        form = _layers.form_options(activation, conv, padding, one_hot=one_hot, logits=logits)
         model = self._handle.onnx(dense=dense, **form)
         if dense and not form:
             _layers.warn_if_layered_anew(self._handle)
@@ -356,6 +366,8 @@ class Network(HasPorts):
         activation: Activation = "relu",
         conv: Kernel | None = None,
         padding: Padding = "zeros",
+        one_hot: bool = False,
+        logits: bool = False,
         batch_first: bool = False,
     ) -> torch.nn.Module:
         """A sparse PyTorch module, or if `dense`, a trainable Sequential of Linear and ReLU.
@@ -365,17 +377,18 @@ class Network(HasPorts):
         that a cast has rounded. A dense form has the neurons of `key` only if the network's layout
         is "mlp", and otherwise warns. This needs PyTorch 2.4 or newer.
 
-        Two options give other dense forms, which are exact in `dtype` or refused. `activation`
+        More options give other dense forms, which are exact in `dtype` or refused. `activation`
         puts GELU or SiLU in place of ReLU. `conv`, such as 3 or (3, 3), gives the sides of the
         neighbourhood that the inputs are, position by position. The module is then convolutional,
         and maps [batch, channels, grid...] to [batch, output columns, grid...]. `padding` says what
-        lies past the grid's edge.
+        lies past the grid's edge. `one_hot` gives each value of each input port a column, and
+        `logits` gives each value of each output port a logit.
 
         A cell gives a module that is called as `torch.nn.RNN` is, with the same `batch_first`.
         """
         from . import _torch
 
-        if form := _layers.form_options(activation, conv, padding):
+        if form := _layers.form_options(activation, conv, padding, one_hot=one_hot, logits=logits):
             return _torch.convert_to_form(self._handle, format_name(dtype), form)
         model = _torch.convert(self._handle, dense, format_name(dtype))
         if self._cell_ports.registers:
@@ -441,6 +454,49 @@ class Network(HasPorts):
     def key(self) -> dict[str, Any]:
         """The answer key, as `relucc key` writes it: neurons' roles, read-outs and edges."""
         return dict(json.loads(_core.answer_key(self._handle)))
+
+    @cached_property
+    def _wires(self) -> Wires:
+        return Wires(self)
+
+    def dataset(
+        self,
+        samples: int | None = None,
+        *,
+        inputs: Any = None,
+        seed: int = 0,
+        unnamed: bool = False,
+        one_hot: bool = False,
+        logits: bool = False,
+    ) -> Dataset:
+        """Inputs, outputs and each named wire's value, even where optimisation removed the wire.
+
+        It has every valid input, or so many random `samples`, or the given `inputs`. With `one_hot`
+        and `logits`, the inputs and outputs are one-hot, to suit a model that has those options.
+        """
+        return make_dataset(self, samples, inputs, seed, unnamed, one_hot, logits)
+
+    def to_hooked(
+        self,
+        *,
+        dtype: Any = None,
+        mix: Literal["dense", "superposed"] | None = None,
+        dimensions: int | None = None,
+        seed: int = 0,
+        one_hot: bool = False,
+        logits: bool = False,
+    ) -> HookedNetwork:
+        """A PyTorch module with hook points, `run_with_cache` and `run_with_patch`.
+
+        Patching needs a network that was compiled as `patchable`. With `mix`, the layers share a
+        residual stream, in which each value has a dense direction that `seed` chooses. A "dense"
+        stream keeps them orthogonal, and a "superposed" one has fewer `dimensions` than values.
+        The other options are those of `to_torch`. A cell gives one step.
+        """
+        from ._named.hooked import make_hooked
+
+        encoding = {"one_hot": one_hot, "logits": logits}
+        return make_hooked(self, format_name(dtype), mix, dimensions, seed, **encoding)
 
     def view(self, path: PathLike, *, title: str | None = None) -> None:
         """Writes a page that shows circuit and network side by side; Graphviz for a .dot path."""

@@ -1,15 +1,20 @@
 """Transformers that compute exactly: what `Network.to_llama` returns, and Turing machines."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
 from ._circuit import PathLike, as_path
 from ._turing import as_turing_machine
 from ._values.types import format_name
 
-__all__ = ["Summary", "from_turing"]
+if TYPE_CHECKING:
+    from ._named.transformer import HookedLlama
+
+__all__ = ["Summary", "from_turing", "to_hooked"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,16 @@ def from_turing(
     return _write(
         as_turing_machine(machine), path, dtype, cells=cells, tokens=tokens, context=context
     )
+
+
+def to_hooked(folder: PathLike) -> HookedLlama:
+    """Loads a folder that `Network.to_llama` wrote, with `run_with_cache` and `run_with_patch`.
+
+    Those take and give what they do for `Network.to_hooked`. This needs PyTorch and transformers.
+    """
+    from ._named.transformer import HookedLlama
+
+    return HookedLlama(Path(as_path(folder)))
 
 
 def _write(

@@ -20,6 +20,11 @@ struct DenseForm {
   /// row-major order, each with all its channels. Its output columns are the output channels.
   std::vector<std::size_t> kernel{};
   Padding padding = Padding::zeros;
+  /// Whether each input port has a column for each of its values, of which one is 1.
+  bool one_hot = false;
+  /// Whether each output port has a logit for each of its values, of which the right one is
+  /// largest.
+  bool logits = false;
 
   friend bool operator==(const DenseForm&, const DenseForm&) = default;
 };

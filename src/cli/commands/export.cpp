@@ -3,6 +3,7 @@
 #include "cli/commands/llama.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
+#include "relucc/export/forms/perceptron.hpp"
 #include "relucc/export/onnx.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/passes/layer.hpp"
@@ -32,7 +33,9 @@ Status export_onnx(const Arguments& arguments) {
         "note: the model was layered anew, so its neurons are not those of `relucc key`; "
         "with --layout mlp they are");
   }
-  if (is_open_to_tf32(network, options.dense || is_other_form)) {
+  if (options.form.logits
+          ? is_open_to_tf32(perceptron_for(network, options.form, NumberFormat::float32), true)
+          : is_open_to_tf32(network, options.dense || is_other_form)) {
     note(
         "note: the model may give wrong outputs in TF32, which ONNX Runtime's CUDA "
         "provider uses by default; set that provider's option use_tf32 to 0, or compile "

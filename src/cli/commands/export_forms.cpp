@@ -52,6 +52,12 @@ std::vector<Option> with_form_options(std::vector<Option> options) {
   options.push_back({.names = "--padding",
                      .help = "What --conv finds past the grid's edge (default: zeros)",
                      .choices = padding_names()});
+  options.push_back({.names = "--one-hot",
+                     .help = "A dense model with an input column for each value of each port",
+                     .takes = Takes::nothing});
+  options.push_back({.names = "--logits",
+                     .help = "A dense model that gives a logit for each value of each output",
+                     .takes = Takes::nothing});
   return options;
 }
 
@@ -59,11 +65,14 @@ DenseForm read_form(const Arguments& arguments) {
   return {.activation = named_choice<Activation>(arguments, "--activation", activation_names()),
           .kernel = arguments.has("--conv") ? parse_kernel(arguments.text("--conv"))
                                             : std::vector<std::size_t>(),
-          .padding = named_choice<Padding>(arguments, "--padding", padding_names())};
+          .padding = named_choice<Padding>(arguments, "--padding", padding_names()),
+          .one_hot = arguments.has("--one-hot"),
+          .logits = arguments.has("--logits")};
 }
 
 void refuse_onnx_options(const Arguments& arguments, std::string_view model) {
-  for (const std::string_view option : {"--dense", "--activation", "--conv", "--padding"}) {
+  for (const std::string_view option :
+       {"--dense", "--activation", "--conv", "--padding", "--one-hot", "--logits"}) {
     if (arguments.has(option)) {
       throw InputError(fmt::format("{} is for an ONNX model, and not for {}", option, model));
     }

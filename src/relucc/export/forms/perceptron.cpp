@@ -6,6 +6,7 @@
 
 #include "relucc/export/forms/activation.hpp"
 #include "relucc/export/forms/convolution.hpp"
+#include "relucc/export/forms/encoding.hpp"
 #include "relucc/network/certificate.hpp"
 #include "relucc/passes/layer.hpp"
 
@@ -14,7 +15,8 @@ namespace {
 
 std::string_view model_name(const DenseForm& form) {
   if (form.activation == Activation::relu) {
-    return "a convolutional model";
+    const std::string_view encoded = form.logits ? "a model with logits" : "a one-hot model";
+    return form.kernel.empty() ? encoded : "a convolutional model";
   }
   return form.activation == Activation::gelu ? "a model with GELU" : "a model with SiLU";
 }
@@ -45,6 +47,9 @@ Network as_perceptron(const Network& network, std::optional<NumberFormat> format
 }
 
 void check_form(const Network& network, const DenseForm& form, NumberFormat format) {
+  if (!form.kernel.empty() && (form.one_hot || form.logits)) {
+    throw InputError("a convolutional model cannot have one-hot inputs or logits");
+  }
   if (!form.kernel.empty()) {
     checked_channels(network, form);
   } else if (form.padding != Padding::zeros) {
@@ -67,6 +72,9 @@ void check_form(const Network& network, const DenseForm& form, NumberFormat form
 Network perceptron_for(const Network& network, const DenseForm& form, NumberFormat format) {
   check_form(network, form, format);
   Network perceptron = as_perceptron(network, format);
+  if (form.logits) {
+    perceptron = with_logits(perceptron, format);
+  }
   if (form.activation != Activation::relu) {
     perceptron = saturated(perceptron, form.activation, format);
   }

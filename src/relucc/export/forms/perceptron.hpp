@@ -21,7 +21,8 @@ void require_plain_network(const Network& network, std::string_view form);
 void check_form(const Network& network, const DenseForm& form, NumberFormat format);
 
 /// The perceptron whose rows are a model of that form, certified exact in `format` with the form's
-/// activation. Throws InputError if there is none.
+/// activation. Throws InputError if there is none. One-hot inputs are left to with_one_hot_inputs,
+/// which drops the certificate.
 [[nodiscard]] Network perceptron_for(const Network& network, const DenseForm& form,
                                      NumberFormat format);
 

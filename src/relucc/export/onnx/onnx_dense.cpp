@@ -4,6 +4,7 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/export/forms/convolution.hpp"
 #include "relucc/export/forms/dense.hpp"
+#include "relucc/export/forms/encoding.hpp"
 #include "relucc/export/forms/perceptron.hpp"
 #include "relucc/export/onnx/onnx_forms.hpp"
 #include "relucc/network/certificate.hpp"
@@ -122,7 +123,11 @@ OnnxGraph dense_onnx_graph(const Network& network) {
 OnnxGraph form_onnx_graph(const Network& network, const DenseForm& form) {
   check_form(network, form, NumberFormat::float32);
   checked_dense_bytes(least_widths(network), "at least");
-  return layer_chain(perceptron_for(network, form, NumberFormat::float32), form);
+  Network perceptron = perceptron_for(network, form, NumberFormat::float32);
+  if (form.one_hot) {
+    perceptron = with_one_hot_inputs(perceptron);
+  }
+  return layer_chain(perceptron, form);
 }
 
 }  // namespace relucc
