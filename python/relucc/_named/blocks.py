@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from .._errors import InternalError
+from .._errors import InputError, InternalError
 from .._layers import Matrix, import_optional
 from .hooks import HookPoint
 from .stream import Dense
@@ -101,6 +101,17 @@ class ResidualBlock(torch.nn.Module):  # type: ignore[misc]
         return self.hook_resid_post(stream + self.hook_mlp_out(self.mlp(stream, visit_wires)))
 
 
+def _visited(point: HookPoint, column: torch.Tensor) -> torch.Tensor:
+    """The hooks get a copy, since they may write in place."""
+    result = torch.as_tensor(point(column.clone()), dtype=column.dtype, device=column.device)
+    if result.shape not in ((), column.shape):
+        raise InputError(
+            f"a hook on {point.name} must give the shape {list(column.shape)}, or one number, "
+            f"not {list(result.shape)}"
+        )
+    return result.expand_as(column)
+
+
 class _LayerOfWires:
     """The columns whose own neurons lie in one layer."""
 
@@ -123,7 +134,7 @@ class _LayerOfWires:
         held = neurons.T[positions].double()
         before = ((held - self._offsets.to(device)) / scales)[self._first]
         after = [
-            torch.as_tensor(point(column.clone()), device=device).double().expand_as(column)
+            _visited(point, column)
             for point, column in zip(self._points, before.unbind(), strict=True)
         ]
         change = (torch.stack(after) - before)[self._columns] * scales

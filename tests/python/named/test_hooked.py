@@ -220,6 +220,8 @@ def test_hooks_may_return_a_tensor_or_write_in_place(model, net):
     assert total() == 4
     model.reset_hooks()
     assert total() == 8
+    with pytest.raises(InputError, match=r"hook_carry2 must give the shape \[1\]"):
+        total(fwd_hooks=[("carry2", lambda value, hook: value[:, None])])
     with pytest.raises(InputError, match=r"nearest is 'blocks\.1\.mlp\.hook_post'"):
         model.add_hook("blocks.1.mlp.post", print)
 
