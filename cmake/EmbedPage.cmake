@@ -2,8 +2,8 @@
 # holds it. This is done while configuring, and again whenever one of those files changes.
 function(relucc_embed_page target)
   set(folder ${PROJECT_SOURCE_DIR}/src/relucc/explain/page)
-  set(scripts elements.js model.js layout.js graph.js overview.js chart.js inspector.js ports.js
-              clock.js panes.js main.js)
+  set(scripts elements.js model.js layout.js graph.js groups.js overview.js chart.js inspector.js
+              ports.js clock.js panes.js main.js)
   list(TRANSFORM scripts PREPEND ${folder}/)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
                ${folder}/page.html ${folder}/page.css ${scripts})

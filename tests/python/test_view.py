@@ -9,6 +9,8 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from command_line import ROOT, compile_corpus, compile_file, compile_text, relucc
+from relucc import compile as compile_circuit
+from relucc import program
 
 ADDER = ROOT / "examples" / "adder4.circ"
 ODD_NAMES = [
@@ -177,6 +179,105 @@ def test_aes_opens_as_an_overview_to_go_into(tmp_path, view):
     assert page.locator("canvas").count() == 2
     page.evaluate("location.hash = '%4100'")
     page.locator('#circuit .lit[data-name="%4100"]').wait_for()
+
+
+def edit_distance(a, b):
+    row = list(range(len(b) + 1))
+    for i, x in enumerate(a):
+        new = [i + 1]
+        for j, y in enumerate(b):
+            new.append(min(row[j] + (x != y), row[j + 1] + 1, new[j] + 1))
+        row = new
+    return row[-1]
+
+
+def overflowing(page):
+    """The parts that must be scrolled, and the labels that are cut short."""
+    return page.locator("html, .port-list, .drawing, .group").evaluate_all(
+        """all => all.filter(x => x.scrollHeight > x.clientHeight || x.scrollWidth > x.clientWidth)
+                     .map(x => x.id || x.textContent)"""
+    )
+
+
+def test_a_thousand_neurons_and_32_inputs_fit_the_window(tmp_path, view):
+    net = compile_circuit(program(edit_distance, [range(4)] * 16, [range(4)] * 16), optimize="none")
+    assert net.stats.neurons > 900
+    net.save(tmp_path / "net.safetensors")
+    page = view(tmp_path / "net.safetensors")
+    assert (names(page, "#inputs .array"), overflowing(page)) == (["a", "b"], [])
+    assert page.evaluate("page.networkPane.drawing.cell") >= 10
+    drawn = page.evaluate("page.networkPane.drawing.tiles.flatMap(tile => tile.nodes)")
+    assert sorted(drawn) == list(range(32 + net.stats.neurons + 1))
+    assert page.evaluate(
+        """(({tiles, width, height}) => tiles.every(
+               tile => tile.x + tile.width <= width + 0.5 && tile.y + tile.height <= height
+           ))(page.networkPane.drawing)"""
+    )
+
+    page.get_by_label("b_15", exact=True).fill("3")
+    fields = page.locator("#inputs input").evaluate_all("all => all.map(x => Number(x.value))")
+    expected = edit_distance(fields[:16], fields[16:])
+    assert (fields[31], page.inner_text("#outputs output")) == (3, str(expected))
+
+    scope = page.locator("#network button.group").nth(20).text_content()
+    page.locator("#network button.group").nth(20).click()
+    inside = [each for each in net.key()["neurons"] if each["name"].startswith(scope)]
+    assert names(page, "#network .node") == [f"n{each['value'] - 32}" for each in inside] != []
+    page.locator("#network .up").click()
+    page.locator("#network .grouping").click()
+    assert page.locator("#network .group").all_text_contents()[:3] == [
+        "inputs",
+        "layer 1",
+        "layer 2",
+    ]
+
+
+def test_scopes_open_in_turn_and_many_are_joined(tmp_path, view):
+    lines = ["input k : bits<8>"]
+    for at in range(1, 91):
+        before = f"w{at - 1}/u" if at > 1 else "k"
+        lines += [f"scope w{at}", f"s = add {before} k", "t = xor s k", "u = not t"]
+    network = compile_text(tmp_path, "\n".join([*lines, "output u\n"]), "--optimize", "none")
+    page = view(network)
+    groups = page.locator("#network button.group")
+    assert (groups.count(), groups.first.text_content(), overflowing(page)) == (30, "w1 to w3", [])
+    groups.nth(1).click()
+    assert groups.all_text_contents() == ["w4", "w5", "w6"]
+    page.locator("#network canvas").click(position={"x": 10, "y": 25})
+    assert names(page, "#circuit .node.lit") == ["w4/s"]
+    page.locator("#network .mode").click()
+    assert page.inner_text("#network .status") == "Inside w4 to w6"
+    page.get_by_role("combobox").fill("w77")
+    page.keyboard.press("Enter")
+    assert names(page, "#circuit .node") == ["w77/s", "w77/t", "w77/u"]
+    page.keyboard.press("Escape")
+    assert groups.count() == 30
+
+
+def test_only_whole_arrays_of_one_type_are_shown_as_arrays(tmp_path, view):
+    ports = {f"g_{i}_{j}": "num<0,9>" for j in range(3) for i in range(2)}
+    ports |= {"x[1]": "bit", "x[0]": "bit", "gap_0": "bit", "gap_2": "bit", "i0": "bit"}
+    ports |= {"i1": "bit", "mixed_0": "bit", "mixed_1": "bits<2>"}
+    lines = [f'input "{name}" : {type}' for name, type in ports.items()]
+    page = view(compile_text(tmp_path, "\n".join([*lines, 'output g_1_0\noutput "x[1]"\n'])))
+    assert page.locator("#inputs .array > span").all_text_contents() == [
+        "g[0…1][0…2] =",
+        "x[0…1] =",
+    ]
+    assert names(page, "#inputs .row:nth-child(2) .port") == ["g_1_0", "g_1_1", "g_1_2"]
+    assert names(page, "#inputs > .port") == list(ports)[8:]
+    page.get_by_label("g_1_0").fill("7")
+    bit = page.locator("#outputs .bit").inner_text()
+    page.get_by_label("x[1]").and_(page.locator("button")).click()
+    assert page.locator("#outputs output").first.inner_text() == "7"
+    assert {bit, page.locator("#outputs .bit").inner_text()} == {"0", "1"}
+
+
+@pytest.mark.parametrize(("type", "count"), [("bit", 200), ("bits<8>", 32), ("num<-99,99>", 32)])
+def test_many_ports_that_are_no_array_fit_their_strip(tmp_path, view, type, count):
+    lines = [f"input p{at}x : {type}" for at in range(count)]
+    page = view(compile_text(tmp_path, "\n".join([*lines, "output p0x\n"])))
+    assert (len(names(page, "#inputs > .port")), overflowing(page)) == (count, [])
 
 
 def test_names_stay_text_on_the_page(tmp_path, view):

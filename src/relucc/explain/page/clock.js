@@ -6,7 +6,7 @@ class Clock {
     Object.assign(this, { ports, registers, nexts, network });
     this.count = 0;
     byId("state").hidden = registers.length === 0;
-    byId("registers").append(...registers.map((field) => field.element));
+    placeFields(byId("registers"), registers);
     for (const [id, action] of Object.entries({ clock: this.tick, reset: this.reset })) {
       byId(id).addEventListener("click", () => {
         action.call(this);

@@ -22,6 +22,7 @@ const upTo = (count) => Array.from({ length: count }, (_, number) => number);
 const grouped = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const largest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), 0);
+const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
 function shortened(text, most) {

@@ -18,7 +18,7 @@ class Inspector {
   show(selection) {
     const { graph, node, scope } = selection ?? {};
     let parts = [byId("guide").content.cloneNode(true)];
-    if (scope) parts = this.scopeParts(scope, selection.gates);
+    if (scope) parts = this.scopeParts(scope.name, scope.gates);
     else if (graph) parts = graph === this.network ? this.valueParts(node) : this.gateParts(node);
     this.section.replaceChildren(...parts.flat(Infinity));
   }

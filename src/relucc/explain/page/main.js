@@ -7,30 +7,33 @@ class Page {
     const network = (this.network = new NetworkGraph(data));
     const circuit = (this.circuit = data.circuit && new CircuitGraph(data, network));
     const select = (graph, node) => this.select(node === undefined ? null : { graph, node });
-    const toggle = () => {
-      this.overview = !this.overview;
+    const toggle = (setting) => () => {
+      this[setting] = !this[setting];
       this.draw();
     };
     const pane = (id, graph, noun) =>
-      new Pane(byId(id), graph, noun, (node) => select(graph, node), toggle);
+      new Pane(byId(id), graph, noun, {
+        select: (node) => select(graph, node),
+        open: (scope) => this.select(Page.selectionOf(scope)),
+        toggleOverview: toggle("overview"),
+        toggleGrouping: toggle("byLevel"),
+      });
     this.selection = null;
     this.overview = true;
+    this.byLevel = false;
+    // The scope that the overviews show.
+    this.scope = this.rootScope = circuit && Scope.root(circuit);
     this.circuitPane = circuit && pane("circuit", circuit, "gate");
     this.networkPane = pane("network", network, "neuron");
     this.inspector = new Inspector(byId("inspector"), circuit, network, select);
     this.chart = new WidthChart(byId("widths"), network, (node) => select(network, node));
     const changed = (typed) => this.evaluate(typed);
-    this.inputs = portFields(byId("inputs"), data.inputs, 0, network, data.restores, changed);
-    this.outputs = portFields(
-      byId("outputs"),
-      data.outputs,
-      network.firstOutput,
-      network,
-      false,
-      null,
-    );
+    this.inputs = portFields(data.inputs, 0, network, data.restores, changed);
+    this.outputs = portFields(data.outputs, network.firstOutput, network, false, null);
     const registers = data.inputs.filter((port) => port.reset);
     const last = (fields) => fields.slice(fields.length - registers.length);
+    placeFields(byId("inputs"), this.inputs.slice(0, this.inputs.length - registers.length));
+    placeFields(byId("outputs"), this.outputs);
     this.clock = new Clock(registers, last(this.inputs), last(this.outputs), network, changed);
     this.describe(data);
     this.listen();
@@ -39,6 +42,10 @@ class Page {
     let state = 20250;
     this.chooseInputs(() => (state = (state * 48271) % 2147483647) / 2147483647);
     this.followAddress();
+  }
+
+  static selectionOf(scope) {
+    return scope?.parent ? { scope } : null;
   }
 
   describe(data) {
@@ -103,12 +110,10 @@ class Page {
       const node = graph ? upTo(graph.size).findIndex((id) => test(graph.name(id))) : -1;
       return node < 0 ? null : { graph, node };
     };
-    const inScope = (gate) => `${circuit.scope(gate)}/`.startsWith(`${text}/`);
     if (text === "") return null;
-    const gates = circuit ? upTo(circuit.firstOutput).filter(inScope) : [];
     return (
       search(circuit, (name) => name === text) ??
-      (gates.length > 0 ? { scope: text, gates } : null) ??
+      Page.selectionOf(this.rootScope?.find(text)) ??
       search(network, (name) => name === text) ??
       search(circuit, (name) => name.includes(text))
     );
@@ -117,6 +122,8 @@ class Page {
   select(selection) {
     this.selection = selection;
     this.overview = !selection?.graph;
+    const { graph, node, scope } = selection ?? {};
+    if (!graph || !this.scope?.nodesIn(graph).includes(node)) this.scope = scope ?? this.rootScope;
     this.draw();
     byId("inspector").scrollTop = 0;
   }
@@ -143,7 +150,7 @@ class Page {
       const gate = circuit?.gateOf(selection.node) ?? -1;
       return { gates: gate < 0 ? [] : [gate], neurons: [selection.node], read: [] };
     }
-    const gates = selection.gates ?? [selection.node];
+    const gates = selection.scope?.gates ?? [selection.node];
     const columns = selection.scope ? [] : circuit.columns(selection.node).slice(0, MOST_LINES);
     const read = columns.flatMap((value) =>
       value < 0 ? [] : [...circuit.readout(value).terms.keys()],
@@ -154,8 +161,10 @@ class Page {
   draw() {
     const { gates, neurons, read } = this.marks();
     this.inspector.show(this.selection);
-    this.circuitPane?.show({ lit: new Set(gates), read: new Set() }, this.overview);
-    this.networkPane.show({ lit: new Set(neurons), read: new Set(read) }, this.overview);
+    const { overview, scope, byLevel } = this;
+    const view = { overview, scope, byLevel, isScopeChosen: Boolean(this.selection?.scope) };
+    this.circuitPane?.show({ lit: new Set(gates), read: new Set() }, view);
+    this.networkPane.show({ lit: new Set(neurons), read: new Set(read) }, view);
     this.chart.draw(neurons);
   }
 }

@@ -108,6 +108,12 @@ class NetworkGraph extends Graph {
     return node >= this.inputs && node < this.firstOutput;
   }
 
+  /** Whether it is an input column, or a neuron that restores or isolates one. */
+  isPort(node) {
+    const gate = this.role(node) === "copy" ? -1 : (this.circuit?.gateOf(node) ?? -1);
+    return node < this.inputs || (gate >= 0 && this.circuit.isPort(gate));
+  }
+
   sources(node) {
     const row = node - this.inputs;
     return row < 0 ? [] : this.rows.source.slice(this.rows.start[row], this.rows.start[row + 1]);
@@ -203,6 +209,18 @@ class CircuitGraph extends Graph {
 
   kind(node) {
     return this.shared(this.data.kinds, node);
+  }
+
+  isPort(node) {
+    return node < this.firstOutput && ["input", "state"].includes(this.kind(node).name);
+  }
+
+  /** How far a wire's value lies from 0, as a share of the most that its type allows. */
+  strength(node) {
+    const { low, high, columns } = this.type(node);
+    const values = this.columns(node).map((value) => Math.abs(this.read(value)));
+    const size = values.reduce((sum, value) => (sum + value) / 2, 0) / (1 - 2 ** -columns);
+    return Math.min(1, size / Math.max(-low, high));
   }
 
   sources(node) {
