@@ -82,8 +82,39 @@ def test_the_sparse_form_gives_the_known_answers_and_is_small(tmp_path, name, op
     outputs = evaluate(inputs)
     assert outputs.dtype == np.float32
     assert np.array_equal(outputs, expected)
-    assert model.ByteSize() <= 24 * json.loads(relucc("stats", network, "--json"))["nonzeros"]
-    assert len(model.graph.node) < 20
+    assert model.ByteSize() <= 12 * json.loads(relucc("stats", network, "--json"))["nonzeros"]
+    assert len(model.graph.node) < 30
+
+
+def random_rows(random, inputs, count, reach, longest):
+    """Rows of any length, which read the last `reach` values. No sum grows past a few digits."""
+    rows = []
+    for value in range(inputs, inputs + count):
+        length = int(random.integers(0, random.choice([3, longest]) + 1))
+        sources = random.integers(max(0, value - reach), value, length)
+        weights = np.where(np.arange(length) == 0, 1, -random.integers(0, 3, length))
+        rows.append((int(random.integers(-1, 3)), list(zip(sources, weights, strict=True))))
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("inputs", "count", "reach", "longest"),
+    [(3, 3000, 4, 3), (20, 2000, 60, 30), (900, 4000, 4000, 12), (40_000, 300, 40_000, 200)],
+)
+def test_networks_of_any_shape_agree_with_run(tmp_path, inputs, count, reach, longest):
+    random = np.random.default_rng(count)
+    rows = random_rows(random, inputs, count, reach, longest)
+    rows += [(-5, [(value, 1)]) for value in range(inputs + count - 1, inputs, -7)]
+    network = write_foreign_network(tmp_path / "net.safetensors", inputs, len(rows) - count, rows)
+    batch = random.integers(0, 2, (9, inputs))
+    assert np.array_equal(export(network)[1](batch), run_batch(network, batch))
+
+
+def test_a_chain_of_single_weights_stays_small(tmp_path):
+    rows = [(1, [(value, 1)]) for value in range(50_000)]
+    model, evaluate = export(write_foreign_network(tmp_path / "net.safetensors", 1, 1, rows))
+    assert evaluate([[0], [1]]).tolist() == [[50_000], [50_001]]
+    assert model.ByteSize() <= 24 * len(rows)
 
 
 @pytest.mark.parametrize("options", [(), ("--layout", "mlp"), ("--gates", "paper")])

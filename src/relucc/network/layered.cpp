@@ -36,10 +36,7 @@ Layered sort_into_layers(const Network& network, Placement placement) {
   std::vector<std::uint32_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](std::uint32_t row) { return heights[row] == Layered::dropped; });
-  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t row) {
-    const std::size_t length = placement == Placement::latest ? rows.sources(row).size() : 0;
-    return std::pair(heights[row], std::max<std::size_t>(length, 1));
-  });
+  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t row) { return heights[row]; });
 
   Layered layered{.inputs = network.input_columns()};
   layered.positions.resize(layered.inputs);

@@ -8,7 +8,7 @@
 namespace relucc {
 
 /// A network's rows sorted into layers, which is what every export starts from. Rows still read any
-/// earlier layer, unless the network is a perceptron.
+/// earlier layer, unless the network is a perceptron. A layer's rows keep the network's order.
 struct Layered {
   std::size_t inputs = 0;
   /// Value `inputs` + r is row r.
@@ -24,11 +24,10 @@ struct Layered {
 };
 
 enum class Placement : std::uint8_t {
-  /// Each neuron in the layer that value_layers gives it, and a layer's rows in the network's
-  /// order.
+  /// Each neuron in the layer that value_layers gives it.
   earliest,
-  /// Each as late as its readers allow, which keeps few values waiting, and a layer's longest rows
-  /// first. Neurons that no output depends on are dropped.
+  /// Each as late as its readers allow, which keeps few values waiting. Neurons that no output
+  /// depends on are dropped.
   latest,
 };
 

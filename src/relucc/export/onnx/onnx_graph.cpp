@@ -44,7 +44,9 @@ void add_text(protozero::pbf_writer& message, unsigned field, std::string_view t
 
 template <typename Value>
 constexpr OnnxType onnx_type_of() {
-  if constexpr (std::is_integral_v<Value>) {
+  if constexpr (sizeof(Value) < 4) {
+    return sizeof(Value) == 1 ? OnnxType::int8 : OnnxType::int16;
+  } else if constexpr (std::is_integral_v<Value>) {
     return sizeof(Value) == 4 ? OnnxType::int32 : OnnxType::int64;
   } else {
     return sizeof(Value) == 4 ? OnnxType::float32 : OnnxType::float64;
@@ -117,6 +119,10 @@ std::string OnnxGraph::constant(std::string name, const OnnxShape& shape,
 
 template std::string OnnxGraph::constant(std::string, const OnnxShape&, const std::vector<float>&);
 template std::string OnnxGraph::constant(std::string, const OnnxShape&, const std::vector<double>&);
+template std::string OnnxGraph::constant(std::string, const OnnxShape&,
+                                         const std::vector<std::int8_t>&);
+template std::string OnnxGraph::constant(std::string, const OnnxShape&,
+                                         const std::vector<std::int16_t>&);
 template std::string OnnxGraph::constant(std::string, const OnnxShape&,
                                          const std::vector<std::int32_t>&);
 template std::string OnnxGraph::constant(std::string, const OnnxShape&,

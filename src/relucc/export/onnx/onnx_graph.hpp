@@ -25,7 +25,15 @@ void check_onnx_size(double bytes, std::string_view form, std::string_view quali
                      std::string_view advice = "");
 
 /// TensorProto.DataType.
-enum class OnnxType : std::uint8_t { float32 = 1, int32 = 6, int64 = 7, boolean = 9, float64 = 11 };
+enum class OnnxType : std::uint8_t {
+  float32 = 1,
+  int8 = 3,
+  int16 = 5,
+  int32 = 6,
+  int64 = 7,
+  boolean = 9,
+  float64 = 11
+};
 
 /// Stands for the batch dimension in a shape.
 inline constexpr std::int64_t onnx_batch = -1;

@@ -1,212 +1,208 @@
-// The graph keeps the live values in one tensor, [slots, batch], and a Loop works through *steps*:
-// rows of one layer, padded to one length, which gather their sources, multiply, and scatter the
-// sums back. So the graph has a fixed size, and loads at once however deep the network is.
+// The graph of a SparsePlan: a Loop over the blocks, around a Loop over a block's steps. So the
+// graph has a fixed size, and loads quickly however deep the network is.
 
 #include <algorithm>
+#include <array>
+#include <limits>
+#include <map>
 
-#include "relucc/core/progress.hpp"
 #include "relucc/export/onnx/onnx_forms.hpp"
+#include "relucc/export/onnx/sparse_plan.hpp"
 #include "relucc/network/certificate.hpp"
-#include "relucc/network/layered.hpp"
-#include "relucc/network/slots.hpp"
 
 namespace relucc {
 namespace {
 
-/// The steps of one loop. Step s owns the rows, and the entries, from start[s] up to start[s + 1].
-struct LoopSteps {
-  std::vector<std::int32_t> row_start{0};
-  std::vector<std::int32_t> entry_start{0};
-  std::vector<std::int32_t> target;
-  std::vector<double> bias;
-  std::vector<std::int32_t> source;
-  std::vector<double> weight;
-};
+using Integers = std::vector<std::int64_t>;
 
-struct LoopPlan {
-  LoopSteps neurons;
-  LoopSteps outputs;
-  std::vector<std::int32_t> output_slots;
-  std::int32_t slots = 0;
-};
-
-std::size_t padded_length(const Rows& rows, std::size_t row) {
-  return std::max<std::size_t>(rows.sources(row).size(), 1);
+template <typename Stored, typename Value>
+bool add_if_exact(OnnxGraph& graph, const std::string& name, const OnnxShape& shape,
+                  const std::vector<Value>& values) {
+  const auto is_held = [](Value value) {
+    using Limits = std::numeric_limits<Stored>;
+    const auto wide = static_cast<double>(value);
+    return wide >= Limits::lowest() && wide <= Limits::max() && static_cast<Stored>(value) == wide;
+  };
+  if (!std::ranges::all_of(values, is_held)) {
+    return false;
+  }
+  graph.constant(name, shape, std::vector<Stored>(values.begin(), values.end()));
+  return true;
 }
 
-/// A step takes as many rows, up to `end`, as padding enlarges by at most a half.
-std::size_t end_of_step(const Rows& rows, std::size_t first, std::size_t end) {
-  for (std::size_t row = first, entries = 0; row < end; ++row) {
-    entries += padded_length(rows, row);
-    if (2 * (row - first + 1) * padded_length(rows, first) > 3 * entries) {
-      return row;
-    }
+/// A constant that is stored in the narrowest type that holds it.
+template <typename Value>
+std::string add_narrow(OnnxGraph& graph, const std::string& name, OnnxType type,
+                       const OnnxShape& shape, const std::vector<Value>& values) {
+  const std::string stored = name + '0';
+  if (!add_if_exact<std::int8_t>(graph, stored, shape, values) &&
+      !add_if_exact<std::int16_t>(graph, stored, shape, values) &&
+      !add_if_exact<std::int32_t>(graph, stored, shape, values) &&
+      !add_if_exact<float>(graph, stored, shape, values)) {
+    graph.constant(stored, shape, values);
   }
-  return end;
+  return graph.node(name, "Cast", {stored}, {{"to", static_cast<std::int64_t>(type)}});
 }
 
-void add_loop_step(const Layered& layered, std::size_t first, std::size_t end, Slots& slots,
-                   LoopSteps& steps) {
-  const Rows& rows = layered.rows;
-  for (std::size_t row = first; row < end; ++row) {
-    const std::size_t size = steps.source.size() + padded_length(rows, first);
-    for (const std::uint32_t source : rows.sources(row)) {
-      steps.source.push_back(static_cast<std::int32_t>(slots.read(source)));
-    }
-    steps.weight.insert(steps.weight.end(), rows.weights(row).begin(), rows.weights(row).end());
-    steps.source.resize(size, static_cast<std::int32_t>(layered.inputs));
-    steps.weight.resize(size, 0);
-  }
-  // A step reads all its sources before it writes.
-  for (std::size_t row = first; row < end; ++row) {
-    steps.target.push_back(static_cast<std::int32_t>(slots.write(layered.inputs + row)));
-    steps.bias.push_back(rows.bias[row]);
-  }
-  steps.row_start.push_back(static_cast<std::int32_t>(steps.target.size()));
-  steps.entry_start.push_back(static_cast<std::int32_t>(steps.source.size()));
+std::string add_integers(OnnxGraph& graph, const std::string& name, const Integers& values,
+                         std::int64_t columns = 0) {
+  const std::int64_t size = std::ssize(values);
+  return add_narrow(graph, name, OnnxType::int64,
+                    columns == 0 ? OnnxShape{size} : OnnxShape{size / columns, columns}, values);
 }
 
-LoopPlan plan_loops(const Network& network) {
-  // Every step copies the live values, and early work would add to them.
-  const Layered layered = sort_into_layers(network, Placement::latest);
-  std::vector<std::uint32_t> readers(layered.inputs + layered.rows.size());
-  for (const std::uint32_t source : layered.rows.source) {
-    ++readers[source];
-  }
-  Slots slots(std::move(readers));
-  for (std::size_t input = 0; input < layered.inputs; ++input) {
-    slots.write(input);
-  }
-  slots.take();  // padding reads the slot after the inputs, which stays zero
-  LoopPlan plan;
-  for (std::size_t layer = 1, first = 0; layer <= layered.layer_count(); ++layer) {
-    while (first < layered.starts[layer]) {
-      const std::size_t end = end_of_step(layered.rows, first, layered.starts[layer]);
-      add_loop_step(layered, first, end, slots,
-                    layer < layered.layer_count() ? plan.neurons : plan.outputs);
-      first = end;
-      report_progress("exporting", first, layered.rows.size());
+/// A step's row of the table has its bounds among the sources (three) and weights (three),
+/// and the shapes of its old and fresh sources (two each) and weights (three each). Steps of one
+/// shape differ only in where they start, so a step stores just the number of its shape.
+void add_step_table(OnnxGraph& graph, const std::vector<StepShape>& steps) {
+  constexpr std::int64_t columns = 16;
+  std::map<StepShape, std::int64_t> numbers;
+  Integers kinds;
+  Integers layouts;
+  Integers advances;
+  for (const StepShape& step : steps) {
+    const auto [found, is_new] = numbers.emplace(step, std::ssize(numbers));
+    kinds.push_back(found->second);
+    if (!is_new) {
+      continue;
     }
+    const auto [groups, rows, old, fresh] = step;
+    // A single product of zero is broadcast over a step that reads nothing fresh.
+    const auto [fresh_groups, fresh_rows, width] =
+        fresh == 0 ? std::array<std::int64_t, 3>{1, 1, 1} : std::array{groups, rows, fresh};
+    const std::int64_t sources = groups * old + fresh_groups * width;
+    const std::int64_t weights = groups * rows * old + fresh_groups * fresh_rows * width;
+    layouts.insert(layouts.end(), {0, groups * old, sources, 0, groups * rows * old, weights});
+    layouts.insert(layouts.end(), {groups, old, fresh_groups, width});
+    layouts.insert(layouts.end(), {groups, rows, old, fresh_groups, fresh_rows, width});
+    advances.insert(advances.end(), {sources, sources, sources, weights, weights, weights});
+    advances.resize(layouts.size());
   }
-  for (const std::uint32_t output : std::span(layered.positions).last(network.output_columns())) {
-    plan.output_slots.push_back(static_cast<std::int32_t>(slots.of(output)));
-  }
-  plan.slots = static_cast<std::int32_t>(slots.count());
-  return plan;
+  add_integers(graph, "kinds", kinds);
+  graph.node("layout", "Gather", {add_integers(graph, "layouts", layouts, columns), "kinds"});
+  graph.node("advance", "Gather", {add_integers(graph, "advances", advances, columns), "kinds"});
+  graph.node("start", "CumSum", {"advance", graph.constant<std::int64_t>("axis", {}, {0})},
+             {{"exclusive", 1}});
+  graph.node("steps", "Add", {"layout", "start"});
+  graph.constant<std::int64_t>("parts", {10}, {1, 1, 1, 1, 1, 1, 2, 2, 3, 3});
 }
 
-class LoopWriter {
- public:
-  LoopWriter(OnnxGraph& graph, OnnxType type, std::int64_t slots)
-      : graph_(graph), type_(type), values_shape_{slots, onnx_batch} {
-    graph_.constant<std::int64_t>("zero", {1}, {0});
-    graph_.constant<std::int64_t>("one", {1}, {1});
-    graph_.constant<std::int64_t>("rest", {1}, {-1});
+/// A block's row has its bounds among the steps and the kept values, its number of steps, and
+/// whether it has the outputs.
+void add_block_table(OnnxGraph& graph, const std::vector<BlockEnds>& blocks) {
+  constexpr std::int64_t columns = 6;
+  Integers table;
+  for (BlockEnds start; const BlockEnds& end : blocks) {
+    table.insert(table.end(), {start.steps, end.steps, start.kept, end.kept,
+                               end.steps - start.steps, &end == &blocks.back() ? 1 : 0});
+    start = end;
   }
+  add_integers(graph, "blocks", table, columns);
+}
 
-  /// Returns the name of the values after the loop, whose own names all begin with `name`.
-  std::string write(const LoopSteps& steps, std::string_view name, bool rectify,
-                    const std::string& values) {
-    if (steps.target.empty()) {
-      return values;
-    }
-    prefix_ = std::string(name) + '_';
-    const std::int64_t count = std::ssize(steps.row_start) - 1;
-    const OnnxShape per_row{std::ssize(steps.target), 1, 1};
-    graph_.constant<std::int64_t>(own("steps"), {}, {count});
-    graph_.constant(own("row_start"), {count + 1}, steps.row_start);
-    graph_.constant(own("entry_start"), {count + 1}, steps.entry_start);
-    graph_.constant(own("source"), {std::ssize(steps.source)}, steps.source);
-    add_widened(own("target"), per_row, steps.target, OnnxType::int64);
-    add_numbers(own("weight"), {std::ssize(steps.weight)}, steps.weight);
-    add_numbers(own("bias"), per_row, steps.bias);
-    const OnnxGraph step = body(rectify);
-    return graph_.node(own("done"), "Loop", {own("steps"), "", values}, {{"body", &step}});
-  }
+/// Appends a step's results to the fresh values. Names are short, as they are most of a small
+/// model: a shape is named for its axes, which are g groups, m rows and k sources.
+OnnxGraph step_body(OnnxType type) {
+  OnnxGraph step("step");
+  step.input("step", OnnxType::int64, {});
+  step.input("on", OnnxType::boolean, {});
+  step.input("fresh", type, {onnx_open, onnx_batch});
+  step.node("row", "Gather", {"table", "step"});
+  step.node_of_many(
+      {"s0", "s1", "s2", "w0", "w1", "w2", "old_gk", "fresh_gk", "old_gmk", "fresh_gmk"}, "Split",
+      {"row", "parts"});
+  // [groups, rows, sources] times [groups, sources, batch].
+  const auto product = [&](const std::string& of, char first, char end) {
+    const auto part = [&](std::string_view whole, const std::string& shape) {
+      const std::string name = of + '_' + whole[0];
+      step.node(name + '1', "Slice",
+                {whole, std::string{whole[0], first}, std::string{whole[0], end}});
+      return step.node(name, "Reshape", {name + '1', shape});
+    };
+    const std::string weights = part("weights", of + "_gmk");
+    const std::string operands = step.node(of + "_x", "Gather", {of, part("sources", of + "_gk")});
+    return step.node(of + "_y", "MatMul", {weights, operands});
+  };
+  const std::string old = product("old", '0', '1');
+  const std::string fresh = product("fresh", '1', '2');
+  step.node("sums", "Add", {old, fresh});
+  step.node("clipped", "Clip", {"sums", "floor", "ceiling"});
+  step.node("results", "Flatten", {"clipped"}, {{"axis", 2}});
+  step.output(step.node("still_on", "Identity", {"on"}), OnnxType::boolean, {});
+  step.output(step.node("longer", "Concat", {"fresh", "results"}, {{"axis", 0}}), type,
+              {onnx_open, onnx_batch});
+  return step;
+}
 
- private:
-  [[nodiscard]] std::string own(std::string_view name) const { return prefix_ + std::string(name); }
+/// Runs a block's steps, and puts what is still needed in slots.
+OnnxGraph block_body(OnnxType type, std::int64_t slots) {
+  OnnxGraph block("block");
+  block.input("block", OnnxType::int64, {});
+  block.input("going", OnnxType::boolean, {});
+  block.input("old", type, {slots, onnx_batch});
+  block.node("bounds", "Gather", {"blocks", "block"});
+  block.node_of_many({"a0", "a1", "k0", "k1", "turns1", "last1"}, "Split", {"bounds"});
+  block.node("table", "Slice", {"steps", "a0", "a1"});
+  block.node("floor", "Gather", {"floors", block.node("last", "Squeeze", {"last1"})});
+  const OnnxGraph step = step_body(type);
+  block.node("made", "Loop", {block.node("turns", "Squeeze", {"turns1"}), "", "ones"},
+             {{"body", &step}});
+  block.node("updates", "Gather", {"made", block.node("rows", "Slice", {"kept", "k0", "k1"})});
+  block.node("to", "Slice", {"targets", "k0", "k1"});
+  block.output(block.node("still_going", "Identity", {"going"}), OnnxType::boolean, {});
+  block.output(block.node("new", "ScatterND", {"old", "to", "updates"}), type, {slots, onnx_batch});
+  return block;
+}
 
-  template <typename Value>
-  void add_widened(const std::string& name, const OnnxShape& shape,
-                   const std::vector<Value>& values, OnnxType type) {
-    graph_.node(name, "Cast", {graph_.constant(name + "_stored", shape, values)},
-                {{"to", static_cast<std::int64_t>(type)}});
-  }
+template <typename Number>
+void add_number_constants(OnnxGraph& graph) {
+  constexpr Number infinity = std::numeric_limits<Number>::infinity();
+  graph.constant<Number>("zero", {}, {0});
+  graph.constant<Number>("one", {}, {1});
+  // A clip from zero up is the ReLU, and the outputs have none.
+  graph.constant<Number>("floors", {2}, {0, -infinity});
+  graph.constant<Number>("ceiling", {}, {infinity});
+}
 
-  /// Even a network that needs float64 for its sums seldom needs it for its weights.
-  void add_numbers(const std::string& name, const OnnxShape& shape,
-                   const std::vector<double>& values) {
-    const std::vector<float> narrow(values.begin(), values.end());
-    if (type_ == OnnxType::float32) {
-      graph_.constant(name, shape, narrow);
-    } else if (std::ranges::equal(narrow, values)) {
-      add_widened(name, shape, narrow, OnnxType::float64);
-    } else {
-      graph_.constant(name, shape, values);
-    }
-  }
-
-  /// For a step of n rows of length k.
-  [[nodiscard]] OnnxGraph body(bool rectify) const {
-    OnnxGraph step(own("step"));
-    step.input("index", OnnxType::int64, {});
-    step.input("going", OnnxType::boolean, {});
-    step.input("before", type_, values_shape_);
-    const auto here = step.node("here", "Add", {"index", "zero"});
-    const auto next = step.node("next", "Add", {"index", "one"});
-    const auto first_row = step.node("first_row", "Gather", {own("row_start"), here});
-    const auto end_row = step.node("end_row", "Gather", {own("row_start"), next});
-    const auto first = step.node("first_entry", "Gather", {own("entry_start"), here});
-    const auto end = step.node("end_entry", "Gather", {own("entry_start"), next});
-    const auto targets =
-        step.node("targets", "Slice", {own("target"), first_row, end_row});  // [n, 1, 1]
-    const auto biases = step.node("biases", "Slice", {own("bias"), first_row, end_row});
-    const auto flat_sources = step.node("flat_sources", "Slice", {own("source"), first, end});
-    const auto flat_weights = step.node("flat_weights", "Slice", {own("weight"), first, end});
-    const auto rows = step.node("rows", "Shape", {targets}, {{"end", 2}});
-    const auto shape = step.node("shape", "Concat", {rows, "rest"}, {{"axis", 0}});
-    const auto weights = step.node("weights", "Reshape", {flat_weights, shape});  // [n, 1, k]
-    const auto tall_sources = step.node("tall_sources", "Reshape", {flat_sources, shape});
-    const auto sources = step.node("sources", "Squeeze", {tall_sources, "one"});
-    const auto operands = step.node("operands", "Gather", {"before", sources});  // [n, k, batch]
-    const auto products = step.node("products", "MatMul", {weights, operands});  // [n, 1, batch]
-    const auto sums = step.node("sums", "Add", {products, biases});
-    const auto results = rectify ? step.node("activations", "Relu", {sums}) : sums;
-    step.output(step.node("still_going", "Identity", {"going"}), OnnxType::boolean, {});
-    step.output(step.node("after", "ScatterND", {"before", targets, results}), type_,
-                values_shape_);
-    return step;
-  }
-
-  OnnxGraph& graph_;
-  OnnxType type_;
-  OnnxShape values_shape_;
-  std::string prefix_;
-};
+/// Returns the name of the slots after all blocks.
+std::string add_blocks(OnnxGraph& graph, OnnxType type, const SparsePlan& plan) {
+  add_step_table(graph, plan.steps);
+  add_block_table(graph, plan.blocks);
+  add_integers(graph, "sources", plan.sources);
+  add_integers(graph, "kept", plan.kept);
+  add_integers(graph, "targets", plan.targets, 1);
+  // A runtime that folds constants fills in the zeros once, when it loads the model.
+  graph.node("zeros", "Expand",
+             {"zero", graph.constant<std::int64_t>("size", {1}, {plan.dense_weights})});
+  add_integers(graph, "places", plan.places);
+  add_narrow(graph, "values", type, {std::ssize(plan.weights)}, plan.weights);
+  graph.node("weights", "ScatterElements", {"zeros", "places", "values"});
+  graph.constant<std::int64_t>("count", {}, {std::ssize(plan.blocks)});
+  graph.node("ones", "Gather", {"slots", graph.constant<std::int64_t>("first", {1}, {0})});
+  const OnnxGraph block = block_body(type, plan.slots);
+  return graph.node("done", "Loop", {"count", "", "slots"}, {{"body", &block}});
+}
 
 }  // namespace
 
 OnnxGraph sparse_onnx_graph(const Network& network) {
-  // Without padding, and with every number in four bytes: no model can be smaller.
-  check_onnx_size(8 * static_cast<double>(network.rows.source.size() + network.rows.size()),
-                  "sparse", "at least");
-  const OnnxType type =
-      is_exact_in(network, NumberFormat::float32) ? OnnxType::float32 : OnnxType::float64;
-  const LoopPlan plan = plan_loops(network);
+  // In a large model, a weight takes a byte or more, and its place four.
+  check_onnx_size(5 * static_cast<double>(network.rows.source.size()), "sparse", "at least");
+  const bool is_narrow = is_exact_in(network, NumberFormat::float32);
+  const OnnxType type = is_narrow ? OnnxType::float32 : OnnxType::float64;
+  const SparsePlan plan = plan_sparse_model(network);
   const auto inputs = static_cast<std::int64_t>(network.input_columns());
   const std::int64_t outputs = std::ssize(plan.output_slots);
 
   OnnxGraph graph("relucc");
   graph.input("input", type, {onnx_batch, inputs});
+  (is_narrow ? add_number_constants<float> : add_number_constants<double>)(graph);
   graph.node("columns", "Transpose", {"input"});
-  graph.constant<std::int64_t>("room", {4}, {0, 0, plan.slots - inputs, 0});
-  std::string values = graph.node("values", "Pad", {"columns", "room"});
-  LoopWriter loops(graph, type, plan.slots);
-  values = loops.write(plan.neurons, "neurons", true, values);
-  values = loops.write(plan.outputs, "outputs", false, values);
-  graph.constant("output_slots", {outputs}, plan.output_slots);
-  graph.node("output_columns", "Gather", {values, "output_slots"});
+  graph.constant<std::int64_t>("room", {4}, {1, 0, plan.slots - inputs - 1, 0});
+  graph.node("slots", "Pad", {"columns", "room", "one"});
+  const std::string slots = plan.blocks.empty() ? "slots" : add_blocks(graph, type, plan);
+  add_integers(graph, "output_slots", plan.output_slots);
+  graph.node("output_columns", "Gather", {slots, "output_slots"});
   graph.output(graph.node("output", "Transpose", {"output_columns"}), type, {onnx_batch, outputs});
   return graph;
 }
