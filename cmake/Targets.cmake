@@ -22,13 +22,13 @@ function(relucc_add kind name)
   # A unity build compiles a top-level folder at a time, which parses the heavy headers once.
   # Two large subfolders with namespaces of their own stay apart: beside the lean gadgets, a call in
   # the paper's could find a lean one of the same name.
-  # So do the transformers and their files, which little else uses.
+  # So do the transformers and their files, and imported models, which little else uses.
   # Highway includes a kernel file again for each instruction set, so those stand alone.
   set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source ${ARGN})
     get_filename_component(folder ${source} ABSOLUTE)
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
-    string(REGEX MATCH "^src/.*/(paper|verilog|network/llama|transformer)|^(src/relucc/)?[^/]+"
+    string(REGEX MATCH "^src/.*/(paper|verilog|network/llama|transformer|imported)|^(src/relucc/)?[^/]+"
            folder ${folder})
     get_filename_component(folder ${folder} NAME)
     if(NOT source MATCHES "_simd\\.cpp$")

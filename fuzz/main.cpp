@@ -25,16 +25,17 @@ struct Target {
 };
 
 constexpr auto targets = std::to_array<Target>({
-    {"aiger", try_source, "input.aig"},       {"bench", try_source, "input.bench"},
-    {"blif", try_source, "input.blif"},       {"bristol", try_source, "input.txt"},
-    {"circ", try_source, "input.circ"},       {"cnf", try_source, "input.cnf"},
-    {"compile", try_compiler, "input.circ"},  {"csv", try_batch, "input.csv"},
-    {"edges", try_graph, "input.txt"},        {"gguf", try_model, "input.gguf"},
-    {"machine", try_machine, "input.tm"},     {"network", try_network, "input.safetensors"},
-    {"npy", try_batch, "input.npy"},          {"pla", try_source, "input.pla"},
-    {"qdimacs", try_source, "input.qdimacs"}, {"rtlil", try_rtlil, "input.il"},
-    {"steps", try_steps, "input.npy"},        {"table", try_table, "input.csv"},
-    {"truth", try_source, "input.truth"},     {"tsplib", try_graph, "input.tsp"},
+    {"aiger", try_source, "input.aig"},      {"bench", try_source, "input.bench"},
+    {"blif", try_source, "input.blif"},      {"bristol", try_source, "input.txt"},
+    {"circ", try_source, "input.circ"},      {"cnf", try_source, "input.cnf"},
+    {"compile", try_compiler, "input.circ"}, {"csv", try_batch, "input.csv"},
+    {"edges", try_graph, "input.txt"},       {"gguf", try_model, "input.gguf"},
+    {"machine", try_machine, "input.tm"},    {"network", try_network, "input.safetensors"},
+    {"npy", try_batch, "input.npy"},         {"onnx", try_onnx, "input.onnx"},
+    {"pla", try_source, "input.pla"},        {"qdimacs", try_source, "input.qdimacs"},
+    {"rtlil", try_rtlil, "input.il"},        {"steps", try_steps, "input.npy"},
+    {"table", try_table, "input.csv"},       {"truth", try_source, "input.truth"},
+    {"tsplib", try_graph, "input.tsp"},
 });
 
 const Target* chosen = nullptr;

@@ -17,6 +17,7 @@
 #include "relucc/explain/view.hpp"
 #include "relucc/io/csv.hpp"
 #include "relucc/network/file.hpp"
+#include "relucc/network/imported/onnx.hpp"
 #include "relucc/network/stats.hpp"
 #include "relucc/runtime/batch/stream.hpp"
 #include "relucc/runtime/steps/cell_run.hpp"
@@ -58,6 +59,10 @@ void try_network(std::string_view bytes, std::string_view file) {
 
 void try_model(std::string_view bytes, std::string_view /*file*/) {
   (void)recovery::recover(memory_file(bytes));
+}
+
+void try_onnx(std::string_view bytes, std::string_view file) {
+  (void)gather_stats(network_of(imported::parse_onnx(bytes, file)));
 }
 
 void try_batch(std::string_view bytes, std::string_view /*file*/) {

@@ -23,6 +23,8 @@ void try_graph(std::string_view bytes, std::string_view file);
 void try_network(std::string_view bytes, std::string_view file);
 /// A transformer in a GGUF file.
 void try_model(std::string_view bytes, std::string_view file);
+/// A model from outside.
+void try_onnx(std::string_view bytes, std::string_view file);
 void try_machine(std::string_view bytes, std::string_view file);
 
 }  // namespace relucc::fuzz

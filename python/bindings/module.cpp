@@ -95,6 +95,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   bind_cells(module);
   bind_logic(module);
   bind_checks(module);
+  bind_imported(module);
   bind_generators(module);
   bind_answer_keys(module);
   bind_transformers(module);

@@ -146,9 +146,6 @@ void bind_networks(nb::module_& module) {
     Keywords(given).read("signature", network.signature);
     return network;
   });
-  module.def("load_network", [](const std::filesystem::path& path) {
-    return released([&] { return load_network(path); });
-  });
   module.def("parse_network", [](nb::handle bytes) {
     const Buffer buffer(bytes);
     return released([&] { return parse_network(buffer.text()); });

@@ -30,6 +30,7 @@ void bind_networks(nb::module_& module);
 void bind_cells(nb::module_& module);
 void bind_logic(nb::module_& module);
 void bind_checks(nb::module_& module);
+void bind_imported(nb::module_& module);
 void bind_generators(nb::module_& module);
 void bind_answer_keys(nb::module_& module);
 void bind_transformers(nb::module_& module);

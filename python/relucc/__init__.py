@@ -22,10 +22,12 @@ from ._errors import (
     TraceError,
 )
 from ._growth import Growth, growth
+from ._imported.models import load
+from ._imported.results import Rounding, Share
 from ._machines.machine import machine
 from ._named.dataset import Dataset
 from ._named.score import Score, score
-from ._network import Network, Stats, Trace, compile, load
+from ._network import Network, Stats, Trace, compile
 from ._programs.program import program
 from ._programs.types import array
 from ._stepper import Stepper
@@ -50,8 +52,10 @@ __all__ = [
     "Port",
     "ProgramError",
     "Proof",
+    "Rounding",
     "SampleError",
     "Score",
+    "Share",
     "Stats",
     "Stepper",
     "Trace",

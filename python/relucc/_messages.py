@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_WORD = r"[a-z]+\d*"
+_WORD = r"[a-z_]+\d*"
 # Each flag that takes a value: its argument, and the values that a message may put after it.
 _ARGUMENTS = {
     "--dtype": ("dtype", r"b?float\d+|int\d+|tf32"),
@@ -11,6 +11,8 @@ _ARGUMENTS = {
     "--layout": ("layout", "dag|mlp"),
     "--optimize": ("optimize", "size|depth|none"),
     "--padding": ("padding", "zeros|circular|valid"),
+    "--readout": ("readout", "exact|sign|argmax|nearest"),
+    "--encoding": ("encoding", "bits|signs|numbers|one_hot"),
     "--conv": ("conv", ""),
     "--unknown": ("unknown", "refuse|zero"),
     "--tokens": ("tokens", "bits|values"),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _layers, _notebook, _progress, llama
 from ._circuit import Parameters, PathLike, Paths, Source, as_circuit, as_path
-from ._errors import ExactnessWarning, InputError
+from ._errors import InputError
 from ._named.dataset import Dataset, make_dataset
 from ._named.wires import Wires
 from ._programs.signature import Signature, call_network, parse_signature
@@ -564,27 +563,6 @@ def _handling(real: bool, round: bool) -> str:
 
 def _unpickle(data: bytes) -> Network:
     return Network(_core.parse_network(data))
-
-
-def load(path: PathLike) -> Network:
-    """Reads a network file. One that was edited, or made elsewhere, gives an `ExactnessWarning`."""
-    handle = _core.load_network(as_path(path))
-    if not handle.certified():
-        message = (
-            f"{path} is uncertified, since it was edited or made elsewhere; it runs in float64"
-        )
-        warnings.warn(message, ExactnessWarning, stacklevel=2)
-    return Network(handle)
-
-
-def as_network(network: Network | PathLike) -> Network:
-    if isinstance(network, Network):
-        return network
-    try:
-        path = as_path(network)
-    except InputError:
-        raise InputError(f"expected a Network or its file's path, not {shown(network)}") from None
-    return load(path)
 
 
 def compile(

@@ -15,8 +15,9 @@ import numpy as np
 from . import _core
 from ._circuit import Circuit, Parameters, PathLike, Source, as_circuit
 from ._errors import InputError, SampleError
+from ._imported.models import load
 from ._layers import import_optional
-from ._network import Network, as_network
+from ._network import Network
 from ._values.ports import Array, count_columns
 from ._verify import Verification, as_counterexample, warn_beyond_float64
 
@@ -51,7 +52,7 @@ def evaluate(
     `real` and `round` are as in `Network.run`.
     """
     array = import_optional("dask.array", _PACKAGES).asarray(inputs)
-    network = as_network(network)
+    network = load(network)
     if network.stats.state:
         raise InputError(
             "the rows of a cell are steps, which cannot be shared out; `net.bare` is one step"
@@ -98,7 +99,7 @@ def verify(
     It stops at the first counterexample in the order of enumeration, whichever worker is fastest.
     The `client` is by default the current one.
     """
-    network = as_network(network)
+    network = load(network)
     circuit = as_circuit(source, steps=steps, top=top, parameters=parameters)
     total = _core.count_inputs(network._handle)
     if total is None:

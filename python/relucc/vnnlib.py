@@ -10,10 +10,11 @@ import numpy as np
 from . import _core
 from ._circuit import Circuit, PathLike, Source, as_circuit, as_path
 from ._errors import InputError
+from ._imported.models import Encoding, ModelLike, Readout, compare, open_model
 from ._values.numbers import shown
 from ._values.ports import Values, pack, unpack
 
-__all__ = ["Answer", "Question", "differ", "family", "write"]
+__all__ = ["Answer", "Question", "differ", "family", "write", "write_model"]
 
 
 @dataclass(frozen=True)
@@ -93,3 +94,32 @@ def write(
         Answer(name, satisfiable, relus, witness if satisfiable else None)
         for name, satisfiable, relus, witness in answers
     ]
+
+
+def write_model(
+    model: ModelLike,
+    source: Source,
+    folder: PathLike,
+    *,
+    name: str = "model",
+    readout: Readout | None = None,
+    encoding: Encoding | None = None,
+    optimize: Literal["size", "depth", "none"] = "none",
+    timeout: int = 60,
+    budget: float = 60,
+) -> Answer:
+    """Writes one instance, which asks whether a model from outside is ever wrong about its source.
+
+    The model, `readout` and `encoding` are as for `relucc.prove`, and the rest as for `write`.
+    """
+    sides = compare(open_model(model), as_circuit(source), readout, encoding)
+    stem, satisfiable, relus, witness = sides.model.write_benchmark(
+        sides.source._handle,
+        sides.interface,
+        as_path(folder),
+        name=name,
+        optimize=optimize,
+        timeout=timeout,
+        budget=budget,
+    )
+    return Answer(stem, satisfiable, relus, witness if satisfiable else None)

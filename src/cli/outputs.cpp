@@ -50,9 +50,9 @@ constexpr std::array kinds_of_file{
 };
 
 constexpr std::array<std::string_view, 3> output_options{"--output", "--circuit", "--final-state"};
-constexpr std::array<std::string_view, 11> input_options{
+constexpr std::array<std::string_view, 12> input_options{
     "NET",       "--input",     "VALUES", "SOURCE",  "MACHINE", "SAMPLES",
-    "--against", "--reference", "--at",   "--every", "--state"};
+    "--against", "--reference", "--at",   "--every", "--state", "--source"};
 /// An argument that only `settle_files` gives.
 constexpr std::string_view default_output = "default output";
 

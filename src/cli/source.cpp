@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/imported.hpp"
 #include "cli/outputs.hpp"
 #include "cli/programs.hpp"
 #include "relucc/algorithms/machine_text.hpp"
@@ -80,11 +81,12 @@ TuringMachine read_machine(const std::string& given) {
                      : parse_turing_machine(read_file(given), given);
 }
 
-Option network_option() { return {"NET", "The network file", Takes::one, true}; }
+Option network_option() { return {"NET", "The network file, or an ONNX model", Takes::one, true}; }
 
 Network read_network(const Arguments& arguments, const std::string* bytes) {
   const std::string path = arguments.text("NET");
-  Network network = bytes != nullptr ? parse_network(*bytes, path) : load_network(path);
+  Network network =
+      bytes != nullptr ? network_from(arguments, *bytes) : network_from(arguments, read_file(path));
   if (!network.certified) {
     note(fmt::format(
         "note: {} is uncertified, since it was edited or made elsewhere; it runs in float64",

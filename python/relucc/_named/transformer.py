@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._errors import InputError
+from .._imported.models import load
 from .._layers import import_optional
-from .._network import load
 from .._torch.checks import check_run
 from .._values.numbers import shown
 from .._values.ports import Array, pack, unpack

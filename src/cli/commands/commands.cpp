@@ -1,5 +1,7 @@
 #include "cli/commands/commands.hpp"
 
+#include "cli/imported.hpp"
+
 namespace relucc::cli {
 
 Command root_command() {
@@ -14,8 +16,9 @@ Command root_command() {
               "undecided.\nIn place of a file, - stands for standard input or output.\n`relucc "
               "help COMMAND` describes each command.",
           .options = {{"--version", "Print the version", Takes::nothing}},
-          .subcommands = {compile_command(), run_command(), stats_command(), verify_command(),
-                          lift_command(), export_command(), trace_command(), view_command(),
+          .subcommands = {compile_command(), taking_models(run_command()),
+                          taking_models(stats_command()), verify_command(), lift_command(),
+                          export_command(), trace_command(), taking_models(view_command()),
                           key_command(), patch_command(), scramble_command(), vnnlib_command(),
                           generate_command(), surgery_command(), gates_command(),
                           completion_command(), help}};

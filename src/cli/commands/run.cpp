@@ -7,12 +7,14 @@
 #include "cli/commands/commands.hpp"
 #include "cli/commands/graph_sample.hpp"
 #include "cli/commands/run_cell.hpp"
+#include "cli/imported.hpp"
 #include "cli/outputs.hpp"
 #include "cli/programs.hpp"
 #include "cli/source.hpp"
 #include "relucc/driver/compile.hpp"
 #include "relucc/io/files.hpp"
 #include "relucc/network/cell.hpp"
+#include "relucc/network/imported/onnx.hpp"
 #include "relucc/readers/formats.hpp"
 #include "relucc/runtime/batch/batch_reader.hpp"
 #include "relucc/runtime/batch/sample_text.hpp"
@@ -81,7 +83,8 @@ bool unrolls(const Arguments& arguments, std::optional<InputFile>& input) {
 Network obtain_network(Arguments& arguments, std::optional<InputFile>& input) {
   const std::string path = arguments.text("NET");
   const std::string bytes = names_program(path) ? "" : read_file(path);
-  if (looks_like_tensors(bytes) || path.ends_with(".safetensors")) {
+  if (looks_like_tensors(bytes) || path.ends_with(".safetensors") ||
+      imported::is_onnx(bytes, path)) {
     for (const Option& option : source_options()) {
       if (option.names != "--steps" && arguments.has(option.spellings().back())) {
         throw InputError({path}, option.names + " is for a source, and this is a network");
@@ -90,6 +93,10 @@ Network obtain_network(Arguments& arguments, std::optional<InputFile>& input) {
     check_run_output(arguments);
     expect_jobs({Job::run});
     return read_network(arguments, &bytes);
+  }
+  if (arguments.has("--source") || has_interface(arguments)) {
+    throw InputError({path},
+                     "--source, --readout and --encoding are for a model, and this is a source");
   }
   std::vector<std::string> files{path};
   std::vector<std::string> values;
@@ -188,7 +195,8 @@ Command run_command() {
           "  relucc run counter.safetensors enable=1 --steps 100 --output counter.vcd",
       .options =
           {
-              {"NET", "The network file, or a source to compile first", Takes::one, true},
+              {"NET", "The network file, an ONNX model, or a source to compile first", Takes::one,
+               true},
               {.names = "VALUES",
                .help = "name=value for each input port: decimal, 0x or 0b, of any width",
                .takes = Takes::many},

@@ -6,19 +6,50 @@
 #include <cmath>
 
 #include "cli/commands/commands.hpp"
+#include "cli/imported.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/export/text.hpp"
+#include "relucc/io/files.hpp"
+#include "relucc/network/imported/onnx.hpp"
 #include "relucc/network/llama/files.hpp"
 #include "relucc/readers/verilog/simulation/comparison.hpp"
 #include "relucc/runtime/batch/sample_text.hpp"
 #include "relucc/verify/deadline.hpp"
+#include "relucc/verify/imported/judge.hpp"
 #include "relucc/verify/resets.hpp"
 #include "relucc/verify/test/replay.hpp"
 #include "relucc/verify/transformer/recover.hpp"
 
 namespace relucc::cli {
 namespace {
+
+/// `given` are the ports of what the network gives, and `wanted` those of what the source does.
+std::string counterexample_json(const Counterexample& example, const std::vector<Port>& inputs,
+                                const std::vector<Port>& given, const std::vector<Port>& wanted,
+                                bool with_signs) {
+  const auto values = [&](const std::vector<Port>& ports, std::span<const double> columns) {
+    std::string text;
+    if (std::ranges::all_of(columns, [](double value) { return std::isfinite(value); })) {
+      SampleFormatter(ports, with_signs).append_json(columns, text);
+    }
+    return text.empty() ? "null" : text;
+  };
+  return fmt::format(
+      R"({{"inputs": {}, "network_outputs": {}, "source_outputs": {}, "broken_claim": {}}})",
+      values(inputs, example.inputs), values(given, example.network_outputs),
+      values(wanted, example.source_outputs),
+      example.broken_claim ? std::to_string(*example.broken_claim) : "null");
+}
+
+VerifyOptions read_test_options(const Arguments& arguments) {
+  VerifyOptions options{.seed = arguments.count("--seed"),
+                        .exhaustive = arguments.has("--exhaustive")};
+  if (arguments.has("--samples")) {
+    options.samples = arguments.count("--samples", 1, 1);
+  }
+  return options;
+}
 
 Finding with_counterexample(Finding finding, bool covers_all,
                             const std::optional<Counterexample>& found, const Network& network,
@@ -31,33 +62,19 @@ Finding with_counterexample(Finding finding, bool covers_all,
     finding.members += "null";
     return finding;
   }
-  const auto values = [&](const std::vector<Port>& ports, std::span<const double> columns) {
-    std::string text;
-    if (std::ranges::all_of(columns, [](double value) { return std::isfinite(value); })) {
-      SampleFormatter(ports, with_signs).append_json(columns, text);
-    }
-    return text.empty() ? "null" : text;
-  };
   const Counterexample example =
       with_signs && !verification::differing_reset(network, source)
           ? verification::replay(network, source, found->inputs, true).value_or(*found)
           : *found;
   finding.status = Status::differs;
   finding.details += '\n' + example.description;
-  finding.members += fmt::format(
-      R"({{"inputs": {}, "network_outputs": {}, "source_outputs": {}, "broken_claim": {}}})",
-      values(network.inputs, example.inputs), values(network.outputs, example.network_outputs),
-      values(network.outputs, example.source_outputs),
-      example.broken_claim ? std::to_string(*example.broken_claim) : "null");
+  finding.members +=
+      counterexample_json(example, network.inputs, network.outputs, network.outputs, with_signs);
   return finding;
 }
 
 Finding find_by_test(const Network& network, const Circuit& source, const Arguments& arguments) {
-  VerifyOptions options{.seed = arguments.count("--seed"),
-                        .exhaustive = arguments.has("--exhaustive")};
-  if (arguments.has("--samples")) {
-    options.samples = arguments.count("--samples", 1, 1);
-  }
+  const VerifyOptions options = read_test_options(arguments);
   const VerifyResult result = verify(network, source, options);
   if (result.beyond_float64) {
     note(
@@ -112,6 +129,76 @@ Finding examine_model(const Arguments& arguments) {
   return finding;
 }
 
+std::string judgement_members(const imported::Judgement& judgement,
+                              const imported::Interface& interface, bool with_signs) {
+  const auto failure = [&](std::size_t at) {
+    return counterexample_json(judgement.failures[at], interface.inputs,
+                               raw_output_ports(interface), interface.outputs, with_signs);
+  };
+  const auto& share = judgement.share;
+  const auto& rounding = judgement.rounding;
+  return fmt::format(
+      R"(, "readout": "{}", "certified": false, "counterexample": {}, "failures": {}, )"
+      R"("share": {}, "rounding": {})",
+      name_of(interface.readout), judgement.failures.empty() ? "null" : failure(0),
+      json_array(judgement.failures.size(), failure),
+      share ? fmt::format(R"({{"wrong": {}, "inputs": {}, "exact": {}}})", share->wrong,
+                          share->inputs, share->is_exact)
+            : "null",
+      rounding ? fmt::format(R"({{"dtype": "{}", "survives": {}, "margin": {}}})",
+                             to_string(rounding->format), rounding->survives, rounding->margin)
+               : "null");
+}
+
+Finding judge_by_test(const imported::Judgement& judgement, std::uint64_t seed) {
+  const bool has_failed = !judgement.failures.empty();
+  const std::string inputs =
+      judgement.exhaustive
+          ? fmt::format("all {} inputs (exhaustive test)", judgement.inputs_tried)
+          : fmt::format("{} random inputs (seed {})", judgement.inputs_tried, seed);
+  return {
+      has_failed ? Status::differs : Status::done, has_failed ? "different" : "equal",
+      fmt::format("{} {}{}", has_failed ? ": counterexample among" : " on", inputs,
+                  has_failed || judgement.exhaustive ? "" : "; --prove covers all of them"),
+      fmt::format(R"(, "method": "{}", "inputs_tried": {}, "seed": {})",
+                  judgement.exhaustive ? "exhaustive" : "random", judgement.inputs_tried, seed)};
+}
+
+Finding judge_by_proof(const imported::Judgement& judgement, imported::Readout readout) {
+  Finding finding{Status::undecided, "undecided", ": " + judgement.explanation};
+  if (judgement.verdict == Verdict::proved) {
+    finding = {Status::done, "proved",
+               fmt::format(": with the read-out {}, the model equals the source on every valid "
+                           "input\n({})",
+                           name_of(readout), judgement.explanation)};
+  } else if (judgement.verdict == Verdict::refuted) {
+    finding = {Status::differs, "refuted", ": counterexample " + judgement.explanation};
+  }
+  finding.members = R"(, "method": "proof")";
+  return finding;
+}
+
+/// For a model that was made elsewhere, or a network that is given a read-out.
+Finding judge(imported::Model model, const Arguments& arguments) {
+  if (arguments.has("--dtype")) {
+    model.format = imported::parse_float_format(arguments.text("--dtype"));
+  }
+  const Circuit source = read_source(arguments);
+  const imported::Interface interface = read_interface(arguments, source);
+  const imported::JudgeOptions options{.with_signs = arguments.has("--signed")};
+  const bool proving = arguments.has("--prove");
+  const imported::Judgement judgement =
+      proving ? prove_model(model, source, interface, read_prove_options(arguments), options)
+              : test_model(model, source, interface, read_test_options(arguments), options);
+  Finding finding = proving ? judge_by_proof(judgement, interface.readout)
+                            : judge_by_test(judgement, arguments.count("--seed"));
+  if (const std::string report = report_of(judgement); !report.empty()) {
+    finding.details += '\n' + report;
+  }
+  finding.members += judgement_members(judgement, interface, options.with_signs);
+  return finding;
+}
+
 Finding examine(const Arguments& arguments) try {
   const bool proving = arguments.has("--prove");
   for (const std::string_view option : {"--samples", "--seed", "--exhaustive"}) {
@@ -124,10 +211,20 @@ Finding examine(const Arguments& arguments) try {
     throw InputError("--exhaustive tries every input, and does not go with --samples");
   }
   expect_jobs({Job::read, proving ? Job::prove : Job::test});
-  if (llama::is_model(arguments.text("NET"))) {
+  const std::string path = arguments.text("NET");
+  const bool is_judged = has_interface(arguments) || arguments.has("--dtype");
+  if (llama::is_model(path)) {
+    if (is_judged) {
+      throw InputError("--readout, --encoding and --dtype are not for a transformer");
+    }
     return examine_model(arguments);
   }
-  const Network network = read_network(arguments);
+  std::string bytes = read_file(path);
+  if (is_judged || imported::is_onnx(bytes, path)) {
+    return judge(model_from(bytes, path), arguments);
+  }
+  const Network network = read_network(arguments, &bytes);
+  std::string().swap(bytes);
   const Circuit source = read_source(arguments);
   if (arguments.has("--simulate")) {
     note("note: Icarus Verilog, run on the source, agrees with the circuit that was read");
@@ -203,14 +300,20 @@ Command verify_command() {
        {"--exhaustive", "Try every input, however long that takes", Takes::nothing},
        {"--signed", "Show signed ports as signed numbers: -1 and not 255", Takes::nothing},
        {"--json", "Print one JSON object, which begins with the verdict", Takes::nothing}});
+  std::ranges::move(interface_options(), std::back_inserter(options));
+  options.push_back({.names = "--dtype",
+                     .help = "The format whose rounding a model is to survive (default: its own)",
+                     .choices = {"bfloat16", "float16", "float32", "float64"}});
   return {
       "verify", "Test or prove that a saved network equals its source",
       "The saved weights are evaluated exactly, and nothing else in the file is trusted. A test\n"
       "tries all inputs if that takes a few seconds, and otherwise biased random ones.\n"
       "A cell is compared by its reset values and one step, so a proof holds for all time.\n"
       "NET may also be a transformer from `relucc export`, as a folder or a GGUF file.\n"
+      "Or it may be an ONNX model of linear layers and ReLUs, which takes its ports from SOURCE.\n"
       "Exit status: 0 equal or proved; 1 different; 2 bad input; 3 undecided within the budget.\n\n"
-      "  relucc verify adder.safetensors adder.aig --prove",
+      "  relucc verify adder.safetensors adder.aig --prove\n"
+      "  relucc verify trained.onnx less.circ --readout sign --prove",
       std::move(options), run_verify};
 }
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/imported.hpp"
 #include "cli/outputs.hpp"
 #include "cli/source.hpp"
 #include "relucc/core/text.hpp"
 #include "relucc/export/benchmark.hpp"
+#include "relucc/export/vnnlib/miter.hpp"
 #include "relucc/export/vnnlib/vnnlib.hpp"
 #include "relucc/io/files.hpp"
 #include "relucc/io/gzip.hpp"
@@ -58,24 +60,15 @@ BenchmarkOptions read_benchmark_options(const Arguments& arguments) {
   return options;
 }
 
-Status run_vnnlib(const Arguments& arguments) {
-  if (arguments.has("SOURCE") == arguments.has("--family")) {
-    throw InputError("give either a SOURCE or --family");
-  }
-  if (arguments.text("--output") == standard_output) {
-    throw InputError("vnnlib writes a folder, which cannot go to standard output");
-  }
-  const BenchmarkOptions options = read_benchmark_options(arguments);
-  const std::vector<Question> questions =
-      arguments.has("SOURCE") ? source_questions(arguments) : family_questions(arguments);
-  const std::filesystem::path folder = arguments.text(
-      "--output", arguments.text("--family", questions.empty() ? "" : questions[0].name));
-  for (const Question& question : questions) {
-    const std::string name = folder / plain_name(question.name);
-    check_output_path(arguments, name + ".onnx", FileKind::onnx);
-    check_output_path(arguments, name + ".vnnlib", FileKind::property);
-  }
-  const std::vector<Answer> answers = write_benchmark(questions, folder, options);
+void check_instance_paths(const Arguments& arguments, const std::filesystem::path& folder,
+                          std::string_view question) {
+  const std::string name = folder / plain_name(question);
+  check_output_path(arguments, name + ".onnx", FileKind::onnx);
+  check_output_path(arguments, name + ".vnnlib", FileKind::property);
+}
+
+Status print_answers(const Arguments& arguments, const std::filesystem::path& folder,
+                     const std::vector<Answer>& answers) {
   for (const Answer& answer : answers) {
     print(fmt::format("{}: {}, {}\n", answer.name, counted(answer.relus, "ReLU"),
                       to_string(answer.satisfiable)));
@@ -88,6 +81,55 @@ Status run_vnnlib(const Arguments& arguments) {
              : Status::done;
 }
 
+bool names_model(const std::string& path) {
+  return path.ends_with(".onnx") || path.ends_with(".safetensors");
+}
+
+/// Either of SOURCE and --against may be the model, and the other is then its source.
+Status ask_about_model(const Arguments& arguments, const BenchmarkOptions& options) {
+  refuse_options(arguments, {"--size", "--count", "--seed"}, "--family");
+  if (!arguments.has("--against")) {
+    throw InputError("a model is compared with its source; name that with --against");
+  }
+  Arguments reading = arguments;
+  std::string path = arguments.text("--against");
+  if (!names_model(path)) {
+    reading.set("SOURCE", {std::exchange(path, arguments.texts("SOURCE").front())});
+  }
+  const imported::Model model = model_from(read_file(path), path);
+  const Circuit source = read_source(reading);
+  const std::string name = std::filesystem::path(path).stem().string();
+  const std::filesystem::path folder = arguments.text("--output", name);
+  check_instance_paths(arguments, folder, name);
+  return print_answers(
+      arguments, folder,
+      {write_model_benchmark({name, model, source, read_interface(arguments, source)}, folder,
+                             options)});
+}
+
+Status run_vnnlib(const Arguments& arguments) {
+  if (arguments.has("SOURCE") == arguments.has("--family")) {
+    throw InputError("give either a SOURCE or --family");
+  }
+  if (arguments.text("--output") == standard_output) {
+    throw InputError("vnnlib writes a folder, which cannot go to standard output");
+  }
+  const BenchmarkOptions options = read_benchmark_options(arguments);
+  if (arguments.has("SOURCE") && (names_model(arguments.texts("SOURCE").front()) ||
+                                  names_model(arguments.text("--against")))) {
+    return ask_about_model(arguments, options);
+  }
+  refuse_options(arguments, {"--readout", "--encoding"}, "a model");
+  const std::vector<Question> questions =
+      arguments.has("SOURCE") ? source_questions(arguments) : family_questions(arguments);
+  const std::filesystem::path folder = arguments.text(
+      "--output", arguments.text("--family", questions.empty() ? "" : questions[0].name));
+  for (const Question& question : questions) {
+    check_instance_paths(arguments, folder, question.name);
+  }
+  return print_answers(arguments, folder, write_benchmark(questions, folder, options));
+}
+
 }  // namespace
 
 Command vnnlib_command() {
@@ -97,8 +139,9 @@ Command vnnlib_command() {
       options.begin() + 1,
       {{"-o,--output", "The folder to write into; by default named after SOURCE or the family",
         Takes::one, false, "FOLDER"},
-       {"--against", "Ask instead whether SOURCE ever differs from this circuit", Takes::one, false,
-        "OTHER"},
+       {"--against",
+        "Ask instead whether SOURCE ever differs from this circuit; either may be a model",
+        Takes::one, false, "OTHER"},
        {.names = "--family",
         .help = "Make seeded questions, half of them satisfiable, in place of a SOURCE",
         .choices = {"equivalence", "needle", "cnf"}},
@@ -112,12 +155,14 @@ Command vnnlib_command() {
         "SECONDS"},
        {"--budget", "Time limit for proving each answer (default 60)", Takes::one, false,
         "SECONDS"}});
+  std::ranges::move(interface_options(), std::back_inserter(options));
   return {"vnnlib", "Write benchmarks for network verifiers, with their true verdicts",
           "Each asks whether some input makes a circuit's one output bit 1. The folder gets ONNX\n"
           "and VNN-LIB files, instances.csv, and answers.json with verdicts and witnesses.\n"
           "Exit status 3 means that an answer is unknown within the budget.\n\n"
           "Examples:\n"
           "  relucc vnnlib formula.cnf -o formula\n"
+          "  relucc vnnlib trained.onnx --against less.circ --readout sign -o trained\n"
           "  relucc vnnlib --family needle --size 4 --count 10 -o needles",
           std::move(options), run_vnnlib};
 }

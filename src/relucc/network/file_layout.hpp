@@ -18,6 +18,8 @@ inline constexpr std::array<std::string_view, 7> hashed_tensors{
 
 /// The metadata "ports", which is JSON.
 [[nodiscard]] std::string ports_text(const Network& network);
+/// A network that has those ports, and nothing else. Throws InputError.
+[[nodiscard]] Network with_ports(std::string_view text);
 
 /// XXH3-128, in hex, of the ports, the flag `restores` and `hashed_tensors`, in that order.
 /// It detects edits; it is no signature.

@@ -285,10 +285,7 @@ Record read_record(const TensorReader& reader, const Network& network) {
 Network read_network_bytes(std::string_view bytes) {
   const safetensors::Contents contents = safetensors::read(bytes);
   check_version(contents);
-  const auto ports = nlohmann::json::parse(metadata_text(contents, "ports"), nullptr, false);
-  Network network;
-  network.inputs = read_ports(ports, "inputs");
-  network.outputs = read_ports(ports, "outputs");
+  Network network = file_layout::with_ports(metadata_text(contents, "ports"));
   if (contents.metadata.contains("state")) {
     read_state(metadata_text(contents, "state"), network);
   }
@@ -313,6 +310,11 @@ Network read_network_bytes(std::string_view bytes) {
 }
 
 }  // namespace
+
+Network file_layout::with_ports(std::string_view text) {
+  const auto ports = nlohmann::json::parse(text, nullptr, false);
+  return {.inputs = read_ports(ports, "inputs"), .outputs = read_ports(ports, "outputs")};
+}
 
 Network parse_network(std::string_view bytes, std::string_view file) {
   try {

@@ -120,6 +120,8 @@ OnnxGraph dense_onnx_graph(const Network& network) {
   return layer_chain(as_perceptron(network, NumberFormat::float32), {});
 }
 
+OnnxGraph perceptron_onnx_graph(const Network& perceptron) { return layer_chain(perceptron, {}); }
+
 OnnxGraph form_onnx_graph(const Network& network, const DenseForm& form) {
   check_form(network, form, NumberFormat::float32);
   checked_dense_bytes(least_widths(network), "at least");

@@ -12,6 +12,8 @@ namespace relucc {
 [[nodiscard]] OnnxGraph sparse_onnx_graph(const Network& network);
 /// A chain of Gemm and Relu. Needs opset 13.
 [[nodiscard]] OnnxGraph dense_onnx_graph(const Network& network);
+/// That chain for a perceptron, certified or not, whose weights float32 holds.
+[[nodiscard]] OnnxGraph perceptron_onnx_graph(const Network& perceptron);
 /// The same chain in another form. Needs opset 20 for GELU or circular padding, and otherwise 13.
 [[nodiscard]] OnnxGraph form_onnx_graph(const Network& network, const DenseForm& form);
 

@@ -12,10 +12,14 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/explain/trace.hpp"
 #include "relucc/export/onnx.hpp"
+#include "relucc/export/onnx/onnx_forms.hpp"
 #include "relucc/export/text.hpp"
 #include "relucc/export/vnnlib/benchmark_index.hpp"
+#include "relucc/export/vnnlib/miter.hpp"
 #include "relucc/export/vnnlib/vnnlib.hpp"
 #include "relucc/io/files.hpp"
+#include "relucc/network/file_layout.hpp"
+#include "relucc/verify/imported/judge.hpp"
 #include "relucc/verify/verify.hpp"
 
 namespace relucc {
@@ -149,20 +153,33 @@ Answer write_instance(const Question& question, const std::filesystem::path& fol
   return answer;
 }
 
-std::string answer_json(const Question& question, const Answer& answer) {
+/// `outputs` are the witness's Y, and `more` any further members, each after a comma.
+std::string answer_json(std::span<const Port> ports, const Answer& answer,
+                        std::string_view outputs = "[1, 0]", std::string_view more = "") {
   std::string witness = "null";
   if (answer.satisfiable == Satisfiable::yes) {
-    const std::vector<Port>& ports = question.circuit.inputs();
     witness = fmt::format(
-        R"({{"X": {}, "Y": [1, 0], "ports": {}}})",
+        R"({{"X": {}, "Y": {}, "ports": {}}})",
         json_array(answer.witness.size(),
                    [&](std::size_t at) { return json_number(answer.witness[at]); }),
+        outputs,
         json_text(format_assignments(ports, interpret(rank_decoder(ports), answer.witness))));
   }
   return fmt::format(
       R"({{"onnx": "{0}.onnx", "vnnlib": "{0}.vnnlib", "relus": {1}, "answer": "{2}", )"
-      R"("witness": {3}}})",
-      answer.name, answer.relus, to_string(answer.satisfiable), witness);
+      R"("witness": {3}{4}}})",
+      answer.name, answer.relus, to_string(answer.satisfiable), witness, more);
+}
+
+void prepare_folder(const std::filesystem::path& folder, const BenchmarkOptions& options) {
+  if (std::isnan(options.budget) || options.budget < 0) {
+    throw InputError("the budget must be a number of seconds, 0 or more");
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw InputError({folder.native()}, "cannot make the folder: " + error.message());
+  }
 }
 
 }  // namespace
@@ -206,14 +223,7 @@ std::vector<Answer> write_benchmark(std::span<const Question> questions,
                                     const std::filesystem::path& folder,
                                     const BenchmarkOptions& options) {
   std::ranges::for_each(questions, check_question);
-  if (std::isnan(options.budget) || options.budget < 0) {
-    throw InputError("the budget must be a number of seconds, 0 or more");
-  }
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) {
-    throw InputError({folder.native()}, "cannot make the folder: " + error.message());
-  }
+  prepare_folder(folder, options);
 
   std::vector<Answer> answers;
   std::set<std::string> names;
@@ -225,10 +235,44 @@ std::vector<Answer> write_benchmark(std::span<const Question> questions,
       name = fmt::format("{}-{}", plain_name(question.name), repeat);
     }
     answers.push_back(write_instance(question, folder, name, options));
-    index.add(name, options.timeout, answer_json(question, answers.back()));
+    index.add(name, options.timeout, answer_json(question.circuit.inputs(), answers.back()));
     index.write();  // an interrupted run must leave no instance with another's answer
   }
   return answers;
+}
+
+Answer write_model_benchmark(const ModelQuestion& question, const std::filesystem::path& folder,
+                             const BenchmarkOptions& options) {
+  require_no_state(question.source, "a benchmark");
+  const std::vector<Port>& ports = question.source.inputs();
+  const Circuit decoder = rank_decoder(ports);
+  const Miter miter = make_miter(question, decoder, options.optimize);
+  prepare_folder(folder, options);
+  BenchmarkIndex index(folder);
+  const imported::Judgement judgement =
+      prove_model(question.model, question.source, question.interface, {.budget = options.budget});
+
+  Answer answer{.name = plain_name(question.name), .relus = miter.network.neuron_count()};
+  double margin = miter.margin;
+  std::string outputs;
+  if (judgement.rounding) {
+    // With no margin, a tie that reads rightly could make Y_0 zero.
+    margin = std::max(margin, std::min(judgement.rounding->margin, 1.0));
+    answer.satisfiable = margin > 0 ? Satisfiable::no : Satisfiable::unknown;
+  } else if (!judgement.failures.empty()) {
+    answer.satisfiable = Satisfiable::yes;
+    answer.witness = ranks_of(ports, judgement.failures[0].inputs);
+    const std::vector<double> values = activations(miter.network, answer.witness);
+    outputs = fmt::format("[{}, 0]", values[values.size() - 2]);
+  }
+  write_file(
+      folder / (answer.name + ".onnx"),
+      perceptron_onnx_graph(miter.network).model(7, 13, file_layout::ports_text(miter.network)));
+  write_file(folder / (answer.name + ".vnnlib"), miter_property(decoder.inputs()));
+  index.add(answer.name, options.timeout,
+            answer_json(ports, answer, outputs, fmt::format(R"(, "margin": {})", margin)));
+  index.write();
+  return answer;
 }
 
 }  // namespace relucc

@@ -47,12 +47,10 @@ Network guard_inputs(const Network& network) {
   return to_layers(guarded, NumberFormat::float32);
 }
 
-std::string vnnlib_property(std::span<const Port> inputs) {
-  std::string text = fmt::format(
-      "; Does some input make a circuit's output 1? Y_0 is that output. Y_1 is 0 where every X is\n"
-      "; 0 or 1, and grows with the distance from there. The verdict holds over the real box, and\n"
-      "; stands if both bounds on Y are moved by less than {}.\n\n",
-      verifier_margin);
+namespace {
+
+/// `text` is the comment that opens the file.
+std::string property_with(std::string text, std::span<const Port> inputs, std::string_view least) {
   std::string bounds;
   std::size_t column = 0;
   for (const Port& port : inputs) {
@@ -65,8 +63,27 @@ std::string vnnlib_property(std::span<const Port> inputs) {
   }
   return fmt::format(
       "{}\n(declare-const Y_0 Real)\n(declare-const Y_1 Real)\n\n{}\n"
-      "(assert (>= Y_0 0.5))\n(assert (<= Y_1 {}))\n",
-      text, bounds, verifier_margin);
+      "(assert (>= Y_0 {}))\n(assert (<= Y_1 {}))\n",
+      text, bounds, least, verifier_margin);
+}
+
+}  // namespace
+
+std::string vnnlib_property(std::span<const Port> inputs) {
+  std::string text = fmt::format(
+      "; Does some input make a circuit's output 1? Y_0 is that output. Y_1 is 0 where every X is\n"
+      "; 0 or 1, and grows with the distance from there. The verdict holds over the real box, and\n"
+      "; stands if both bounds on Y are moved by less than {}.\n\n",
+      verifier_margin);
+  return property_with(std::move(text), inputs, "0.5");
+}
+
+std::string miter_property(std::span<const Port> inputs) {
+  return property_with(
+      "; Is a model ever wrong? Y_0 is how far it falls short of its source's answer. Y_1 is 0 "
+      "where\n"
+      "; every X is 0 or 1, and grows with the distance from there.\n\n",
+      inputs, "0.0");
 }
 
 std::string plain_name(std::string_view name) {

@@ -19,6 +19,9 @@ inline constexpr double verifier_margin = 0.125;
 /// make f true. The ports' names go in comments.
 [[nodiscard]] std::string vnnlib_property(std::span<const Port> inputs);
 
+/// The same with "Y_0 >= 0", which a Miter makes true where a model is wrong.
+[[nodiscard]] std::string miter_property(std::span<const Port> inputs);
+
 /// Only letters, digits, '_' and '-', and never a '-' first: safe in a path, CSV and VNN-LIB.
 [[nodiscard]] std::string plain_name(std::string_view name);
 

@@ -62,12 +62,12 @@ double price(const Circuit& circuit, std::unordered_map<const Circuit*, double>&
   return known[&circuit] = total;
 }
 
-double price(const Circuit& circuit) {
+}  // namespace
+
+double interpreter_price(const Circuit& circuit) {
   std::unordered_map<const Circuit*, double> known;
   return price(circuit, known);
 }
-
-}  // namespace
 
 Tester::Tester(const Network& network, const Circuit& source, const Deadline& deadline)
     : network_(network),
@@ -77,7 +77,7 @@ Tester::Tester(const Network& network, const Circuit& source, const Deadline& de
       evaluator_(program_),
       found_(tile_lanes * program_.outputs.size()),
       rounds_(rounds_often()),
-      source_price_(price(source)) {}
+      source_price_(interpreter_price(source)) {}
 
 bool Tester::rounds_often() {
   RandomInputs random(network_.inputs, 0);

@@ -10,6 +10,9 @@
 
 namespace relucc::verification {
 
+/// About how many nanoseconds the interpreter takes for a sample.
+[[nodiscard]] double interpreter_price(const Circuit& circuit);
+
 /// Compares a network with its source, input by input. Both must outlive it.
 class Tester {
  public:
