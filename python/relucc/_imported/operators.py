@@ -38,7 +38,7 @@ _BLANKS = frozenset(
 _ADVICE = {
     "sigmoid": 'if it comes last, leave it out, and read the logits with readout="sign"',
     "softmax": 'if it comes last, leave it out, and read the logits with readout="argmax"',
-    "embedding_bag": "of relucc's own modules, only the dense form can be read",
+    "embedding_bag_forward_only": "of relucc's own modules, only the dense form can be read",
     "embedding": 'multiply a one-hot input by its weights instead, with encoding="one_hot"',
     "local_scalar_dense": "a module may not branch on its input, or take a number from it",
 }
@@ -110,6 +110,9 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
                 return operator(*arguments, **options)
         if follow := getattr(self, f"_on_{name.strip('_')}", None):
             return self._compute(name, follow, arguments, options)
+        with self:  # weights that were made in inference mode bring `linear` here whole
+            if (result := operator.decompose(*arguments, **options)) is not NotImplemented:
+                return result
         if operator._schema.is_mutable or any(self._values(each) is None for each in followed):
             raise _refusal(name)
         arguments, options = tree_map_only(Symbolic, self._values, (arguments, options))

@@ -137,7 +137,9 @@ def test_hooks_scripts_arguments_and_single_samples_are_followed():
     hooked = Model(residual)
     hooked.square.register_forward_hook(lambda _layer, _inputs, output: output * 0.5)
     scripted = torch.jit.trace(Model(residual), INPUTS)
-    for model in (hooked, scripted, torch.compile(hooked, backend="eager")):
+    with torch.inference_mode():
+        for_inference = Model(residual)
+    for model in (hooked, scripted, for_inference, torch.compile(hooked, backend="eager")):
         assert (relucc.load(model, LOW_BITS)(INPUTS.numpy()) == rows_of(model(INPUTS))).all()
 
     class ByPort(nn.Module):
@@ -253,6 +255,11 @@ def test_what_is_not_supported_is_refused_by_name(function, in_python, in_onnx, 
 def test_a_module_cannot_take_values_round_the_recording(function, message):
     with pytest.raises(InputError, match=message):
         relucc.load(Model(function))
+
+
+def test_our_sparse_module_points_to_the_dense_one():
+    with pytest.raises(InputError, match="only the dense form"):
+        relucc.prove(relucc.compile(LESS).to_torch(), LESS)
 
 
 def test_a_model_that_does_not_fit_is_told_what_would():

@@ -215,3 +215,17 @@ def test_a_benchmark_is_satisfied_just_where_the_model_is_wrong(readout, scale, 
         if listed["margin"] > 0 or abs(shortfall) > 1e-4:
             assert (shortfall >= 0) == (point in wrong)
         assert list(bits) != answer.witness or point in wrong
+
+
+def test_a_recalled_margin_is_never_more_than_the_true_one():
+    source = relucc.parse("input x : bits<10>\ny = parity x\noutput y\n")
+    zigzag = [2, *(4 * (-1) ** count for count in range(1, 10))]
+    verdicts = set()
+    for size in np.geomspace(1e-4, 0.03, 16):
+        model = with_noise(perceptron((np.ones((10, 10)), -np.arange(10)), ([zigzag], [-1])), size)
+        sides = compare(model, source, "sign", None)
+        tried, bounded = prove_model(sides), prove_model(sides, test_first=False, most_tried=1)
+        assert bounded.verdict == tried.verdict
+        assert not tried or 0 < bounded.rounding.margin <= tried.rounding.margin + 1e-9
+        verdicts.add(tried.verdict)
+    assert verdicts == {"proved", "refuted"}
