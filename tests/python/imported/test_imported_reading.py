@@ -140,7 +140,9 @@ def test_hooks_scripts_arguments_and_single_samples_are_followed():
     with torch.inference_mode():
         for_inference = Model(residual)
     for model in (hooked, scripted, for_inference, torch.compile(hooked, backend="eager")):
-        assert (relucc.load(model, LOW_BITS)(INPUTS.numpy()) == rows_of(model(INPUTS))).all()
+        with torch.no_grad():
+            expected = rows_of(model(INPUTS))
+        assert (relucc.load(model, LOW_BITS)(INPUTS.numpy()) == expected).all()
 
     class ByPort(nn.Module):
         def forward(self, a, b, scale=2):
