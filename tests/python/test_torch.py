@@ -114,6 +114,21 @@ def test_the_sparse_form_passes_gradients_to_its_inputs(fine_net):
     assert inputs.grad.tolist() == [[-4097], [4097]]
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
+@pytest.mark.parametrize("samples", [63, 64, 257, 1001])
+def test_tiles_of_any_width_give_what_a_call_with_gradients_does(
+    monkeypatch, adder_net, samples, dtype
+):
+    monkeypatch.setattr("relucc._torch.modules.TILE_VALUES", 1)
+    model = adder_net.to_torch().to(dtype)
+    inputs = np.random.default_rng(samples).integers(0, 2, (samples, model.in_features))
+    rows, expected = torch.tensor(inputs, dtype=dtype), adder_net(inputs).tolist()
+    assert model(rows).tolist() == expected
+    tracked = model(rows.requires_grad_())
+    assert tracked.requires_grad
+    assert tracked.tolist() == expected
+
+
 def test_the_sparse_form_follows_its_device(adder_net):
     model = adder_net.to_torch().to("meta", torch.float64)
     assert {tensor.device.type for tensor in model.state_dict().values()} == {"meta"}

@@ -22,6 +22,8 @@ else:
 
 FORMATS = ("bfloat16", "float16", "float32", "float64")
 MOST_DENSE_WEIGHTS = 1 << 30
+# Working memory, in values. More would leave the cache, and less would not repay the calls.
+TILE_VALUES = 1 << 21
 
 # Sources, where each row starts among them, weights, and where the rows go unless they are outputs.
 Layer: TypeAlias = tuple[torch.Tensor, torch.Tensor, torch.Tensor, "torch.Tensor | None"]
@@ -64,10 +66,43 @@ def _evaluate(layers: Iterable[Layer], inputs: torch.Tensor, values: torch.Tenso
     return sums
 
 
+def _evaluate_in_tiles(layers: Sequence[Layer], inputs: torch.Tensor, slots: int) -> torch.Tensor:
+    """The same from rows to rows and quicker, but with no gradients, and not fit to be traced."""
+    # `index_copy_` takes as long for an element of any size, so it gets them 16 bytes at a time.
+    wide, unit = torch.complex128, 16
+    tiles = math.ceil(len(inputs) / max(256, TILE_VALUES // slots))
+    width = math.ceil(len(inputs) / tiles / unit) * unit
+    _, last_offset, weight, _ = layers[-1]
+    values = weight.new_ones(slots, width)
+    wide_values = values.view(wide)
+    outputs = weight.new_empty(len(inputs), len(last_offset))
+    for tile, results in zip(inputs.split(width), outputs.split(width), strict=True):
+        values[: tile.shape[1], : len(tile)] = tile.T
+        for source, offset, scale, target in layers:
+            sums = torch.embedding_bag(values, source, offset, False, 0, False, scale)[0]
+            if target is not None:
+                wide_values.index_copy_(0, target, sums.relu_().view(wide))
+        results.copy_(sums[:, : len(tile)].T)
+    return outputs
+
+
+def _is_plain_call(*tensors: torch.Tensor) -> bool:
+    """Whether these are ordinary tensors on the CPU, and nothing records what is done to them."""
+    if torch.compiler.is_compiling() or torch.jit.is_tracing():
+        return False
+    return all(
+        type(tensor) is torch.Tensor
+        and tensor.is_cpu
+        and not (tensor.requires_grad and torch.is_grad_enabled())
+        and torch.autograd.forward_ad.unpack_dual(tensor).tangent is None
+        for tensor in tensors
+    )
+
+
 def _evaluate_plainly(
     layers: Iterable[Layer], inputs: torch.Tensor, values: torch.Tensor
 ) -> torch.Tensor:
-    """The same, in operations that every transform of `torch.func` can take."""
+    """As `_evaluate`, in operations that every transform of `torch.func` can take."""
     values = torch.cat([inputs.to(values.dtype), values[len(inputs) :]])
     for source, offset, scale, target in layers:
         entries = torch.arange(len(source), dtype=offset.dtype, device=offset.device)
@@ -141,10 +176,9 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
         shape = (*inputs.shape[:-1], self.out_features)
         if samples == 0:
             return self.weight.new_empty(shape, dtype=dtype)
-        columns = inputs.reshape(samples, self.in_features).T
+        rows = inputs.reshape(samples, self.in_features)
         # `torch.vmap` and its kin have no rules for the quicker operations.
         is_transformed = torch._C._are_functorch_transforms_active()
-        evaluate = _evaluate_plainly if is_transformed else _evaluate
         layers = zip(
             self.source.split(self._entries),
             self.offset.split(self._rows),
@@ -152,7 +186,10 @@ class SparseNetwork(torch.nn.Module):  # type: ignore[misc]
             [*self.target.split(self._rows[:-1] or [0])[: len(self._rows) - 1], None],
             strict=True,
         )
-        sums = evaluate(layers, columns, weight.new_ones(self._one + 1, samples))
+        if not is_transformed and _is_plain_call(rows, weight) and samples >= 64:
+            return _evaluate_in_tiles(list(layers), rows, self._one + 1).reshape(shape)
+        evaluate = _evaluate_plainly if is_transformed else _evaluate
+        sums = evaluate(layers, rows.T, weight.new_ones(self._one + 1, samples))
         return sums.T.contiguous().reshape(shape)
 
     def _weight_as(self, dtype: torch.dtype) -> torch.Tensor:
