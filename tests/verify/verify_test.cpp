@@ -54,6 +54,32 @@ TEST(Verify, RangesMakeUpAnExhaustiveTest) {
               HasSubstr("pass the end"));
 }
 
+TEST(Verify, FindsAFaultOnAnyOneInputOfAnEnumeration) {
+  const std::string ports = "input w : bits<2>\ninput x : num<-3,3,1>\ninput v : bits<2>\n";
+  for (const std::string_view output : {"output x\n", "output v\n"}) {
+    const Circuit source = parse_circuit(ports + std::string(output));
+    for (int fault = 0; fault < 4 * 13 * 4; ++fault) {
+      // The inputs' number in the enumeration, less the fault's, and a peak where that is zero.
+      const Affine away = Affine::of(0) + 2 * Affine::of(1) + 8 * Affine::of(2) +
+                          52 * Affine::of(3) + 104 * Affine::of(4) + (24.0 - fault);
+      const Affine peak = Affine::of(5) - 2 * Affine::of(6) + Affine::of(7);
+      Network network{.inputs = source.inputs(), .outputs = source.outputs()};
+      for (const double shift : {-1, 0, 1}) {
+        network.rows.append(away + shift);
+      }
+      if (network.output_columns() == 2) {
+        network.rows.append(Affine::of(3));
+      }
+      network.rows.append(Affine::of(network.output_columns() == 2 ? 4 : 2) + peak);
+      const VerifyResult result = verify(network, source);
+      ASSERT_TRUE(result.counterexample) << fault;
+      EXPECT_EQ(result.inputs_tried, fault + 1);
+      EXPECT_EQ(verify_range(network, source, 7, 128).counterexample.has_value(),
+                fault >= 7 && fault < 135);
+    }
+  }
+}
+
 TEST(Verify, SaysWhenFloat64IsNotEnough) {
   const Circuit circuit = gate_on_inputs("identity num<0,9> 1");
   Network network = stripped(compile(circuit));

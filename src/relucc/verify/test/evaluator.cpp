@@ -50,25 +50,32 @@ Evaluator::Doubts Evaluator::run(std::span<const double> inputs, std::size_t sam
                                  std::span<double> outputs) {
   const Program& program = *program_;
   for (std::size_t column = 0; column < program.inputs; ++column) {
-    const std::span<double> values = tile(slots_[column]);
+    const std::span<double> values = input(column);
     for (std::size_t lane = 0; lane < tile_lanes; ++lane) {
       values[lane] = inputs[(lane < samples ? lane : 0) * program.inputs + column];
     }
-    const Range& range = program.steps.range[column];
-    measures_[slots_[column]] = {range.magnitude(), range.exponent};
   }
-  Doubts doubts;
-  for (auto step = static_cast<std::uint32_t>(program.inputs); step < slots_.size(); ++step) {
-    run_step(step, doubts);
-  }
+  const Doubts doubts = run();
   for (std::size_t column = 0; column < program.outputs.size(); ++column) {
-    const std::span<const double> values = tile(slots_[program.outputs[column]]);
+    const std::span<const double> values = output(column);
     for (std::size_t lane = 0; lane < samples; ++lane) {
       outputs[lane * program.outputs.size() + column] = values[lane];
     }
   }
   const std::uint64_t used = ~std::uint64_t{0} >> (tile_lanes - samples);
   return {doubts.rounded & used, doubts.outside_claim & used};
+}
+
+Evaluator::Doubts Evaluator::run() {
+  for (std::size_t column = 0; column < program_->inputs; ++column) {
+    const Range& range = program_->steps.range[column];
+    measures_[slots_[column]] = {range.magnitude(), range.exponent};
+  }
+  Doubts doubts;
+  for (auto step = static_cast<std::uint32_t>(program_->inputs); step < slots_.size(); ++step) {
+    run_step(step, doubts);
+  }
+  return doubts;
 }
 
 void Evaluator::run_step(std::uint32_t step, Doubts& doubts) {

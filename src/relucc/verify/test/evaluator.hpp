@@ -26,6 +26,13 @@ class Evaluator {
   /// Takes 1 to `tile_lanes` rows of valid inputs, and writes as many rows of outputs.
   Doubts run(std::span<const double> inputs, std::size_t samples, std::span<double> outputs);
 
+  /// The same without rows: fill every lane of every input, run, and read the outputs.
+  [[nodiscard]] std::span<double> input(std::size_t column) { return tile(slots_[column]); }
+  Doubts run();
+  [[nodiscard]] std::span<const double> output(std::size_t column) {
+    return tile(slots_[program_->outputs[column]]);
+  }
+
  private:
   /// What is known of a tile's values.
   struct Measure {

@@ -52,6 +52,35 @@ void Enumeration::next(std::span<double> sample) {
   }
 }
 
+EnumeratedColumn::EnumeratedColumn(const Range& range, std::uint64_t repeats)
+    : range_(range), points_(point_count(range)), repeats_(repeats) {}
+
+std::vector<EnumeratedColumn> EnumeratedColumn::of(std::span<const Range> columns) {
+  std::vector<EnumeratedColumn> result;
+  for (std::uint64_t repeats = 1; const Range& range : columns) {
+    result.push_back({range, repeats});
+    repeats *= point_count(range);
+  }
+  return result;
+}
+
+std::uint64_t EnumeratedColumn::fill(std::uint64_t first, std::span<double> lanes) const {
+  // Whole steps, as the range may be wider than 2^53 of them.
+  const double step = range_.step();
+  const auto least = static_cast<std::int64_t>(range_.low / step);
+  std::uint64_t rank = first / repeats_ % points_;
+  std::uint64_t nonzero = 0;
+  for (std::uint64_t lane = 0, run = repeats_ - first % repeats_; lane < lanes.size();) {
+    run = std::min<std::uint64_t>(run, lanes.size() - lane);
+    const std::int64_t steps = least + static_cast<std::int64_t>(rank);
+    std::ranges::fill(lanes.subspan(lane, run), static_cast<double>(steps) * step);
+    nonzero |= steps == 0 ? 0 : ~std::uint64_t{0} >> (64 - run) << lane;
+    lane += std::exchange(run, repeats_);
+    rank = rank + 1 == points_ ? 0 : rank + 1;
+  }
+  return nonzero;
+}
+
 RandomInputs::RandomInputs(std::vector<Port> ports, std::uint64_t seed)
     : ports_(std::move(ports)), random_(seed) {}
 

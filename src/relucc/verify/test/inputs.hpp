@@ -25,6 +25,23 @@ class Enumeration {
   std::vector<double> current_;
 };
 
+/// One column of the same inputs, many at a time.
+class EnumeratedColumn {
+ public:
+  /// One for each of the columns.
+  [[nodiscard]] static std::vector<EnumeratedColumn> of(std::span<const Range> columns);
+  /// Gives up to 64 lanes the column's values from input number `first` on. Returns the set of
+  /// lanes that are not zero, with lane k in bit k.
+  std::uint64_t fill(std::uint64_t first, std::span<double> lanes) const;
+
+ private:
+  EnumeratedColumn(const Range& range, std::uint64_t repeats);
+
+  Range range_;
+  std::uint64_t points_;
+  std::uint64_t repeats_;  // how many inputs in a row have each value
+};
+
 /// Seeded inputs. Uniform ones almost never make a long carry, equal words or a number at its
 /// limit, so most are biased toward such cases.
 class RandomInputs {

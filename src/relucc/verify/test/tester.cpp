@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "relucc/circuit/properties.hpp"
 #include "relucc/verify/test/inputs.hpp"
 #include "relucc/verify/test/replay.hpp"
+#include "relucc/verify/test/tile_check.hpp"
 
 namespace relucc::verification {
 namespace {
@@ -102,26 +104,47 @@ std::uint64_t Tester::affordable(double seconds) const {
 }
 
 VerifyResult Tester::enumerate(std::uint64_t first, std::uint64_t count) {
-  Enumeration inputs(column_ranges(network_.inputs), first);
-  VerifyResult result = run([&](std::span<double> row) { inputs.next(row); }, count);
+  // Beyond this, a tile of the source's numbers would take too much memory.
+  constexpr std::size_t most_gates = std::size_t{1} << 20;
+  std::optional<TileCheck> check;
+  if (!rounds_ && source_.size() <= most_gates) {
+    check.emplace(source_, evaluator_);
+  }
+  VerifyResult result;
+  while (result.inputs_tried < count && !result.counterexample) {
+    const std::uint64_t next = first + result.inputs_tried;
+    const std::uint64_t left = count - result.inputs_tried;
+    deadline_.set_progress("testing", result.inputs_tried, count);
+    deadline_.check();
+    if (check && left >= tile_lanes && check->passes(next)) {
+      result.inputs_tried += tile_lanes;
+      continue;
+    }
+    // Rows take what is left over, and find out what is amiss in a tile that did not pass.
+    Enumeration inputs(column_ranges(network_.inputs), next);
+    const std::uint64_t end =
+        result.inputs_tried + (check ? std::min<std::uint64_t>(left, tile_lanes) : left);
+    run([&](std::span<double> row) { inputs.next(row); }, end, count, result);
+  }
   result.exhaustive = true;
   return result;
 }
 
 VerifyResult Tester::sample(std::uint64_t seed, std::uint64_t count) {
   RandomInputs inputs(network_.inputs, seed);
-  return run([&](std::span<double> row) { inputs.next(row); }, count);
+  VerifyResult result;
+  run([&](std::span<double> row) { inputs.next(row); }, count, count, result);
+  return result;
 }
 
-VerifyResult Tester::run(const Next& next, std::uint64_t count) {
+void Tester::run(const Next& next, std::uint64_t end, std::uint64_t count, VerifyResult& result) {
   const std::size_t width = program_.inputs;
   const std::size_t outputs = program_.outputs.size();
   const std::size_t batch =
       tile_lanes * std::clamp<std::size_t>(1024 / (width + outputs + 1), 1, 32);
-  VerifyResult result;
   std::vector<double> inputs;
-  while (result.inputs_tried < count && !result.counterexample) {
-    const std::size_t samples = std::min<std::uint64_t>(batch, count - result.inputs_tried);
+  while (result.inputs_tried < end && !result.counterexample) {
+    const std::size_t samples = std::min<std::uint64_t>(batch, end - result.inputs_tried);
     deadline_.set_progress("testing", result.inputs_tried, count);
     deadline_.check();
     inputs.resize(samples * width);
@@ -134,7 +157,6 @@ VerifyResult Tester::run(const Next& next, std::uint64_t count) {
                std::min(tile_lanes, samples - row), result);
     }
   }
-  return result;
 }
 
 void Tester::run_tile(std::span<const double> inputs, std::span<const double> expected,

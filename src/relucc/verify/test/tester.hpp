@@ -36,7 +36,8 @@ class Tester {
  private:
   using Next = std::function<void(std::span<double>)>;
 
-  VerifyResult run(const Next& next, std::uint64_t count);
+  /// Goes on until `end` of the `count` inputs have been tried.
+  void run(const Next& next, std::uint64_t end, std::uint64_t count, VerifyResult& result);
   void run_tile(std::span<const double> inputs, std::span<const double> expected,
                 std::size_t samples, VerifyResult& result);
   [[nodiscard]] bool rounds_often();
