@@ -118,6 +118,41 @@ TEST(Stream, NamesTheRowOfTheFileAndThePort) {
               HasSubstr("in:5: data row 3, port " + in_quotes("b")));
 }
 
+TEST(Stream, ThreadsReadATableAsOneThreadDoes) {
+  const Network echo = echo_network({{"a", Type::num(-9999, 9999, 2)}, {"b", Type::bits(3)}});
+  const auto read = [&](const std::string& table) {
+    const auto with = [&](std::size_t threads) {
+      const std::string text = streamed(echo, table, BatchFormat::csv, {.threads = threads});
+      return text.substr(text.starts_with("out_") ? 0 : text.find("in:"));
+    };
+    const std::string alone = with(1);
+    for (int repeat = 0; repeat < 5; ++repeat) {
+      EXPECT_EQ(with(4), alone);
+    }
+    return alone;
+  };
+  // Nine lines, with two samples.
+  std::string rows;
+  std::string expected = "out_a,out_b\n";
+  for (int block = 0; block < 20; ++block) {
+    rows += fmt::format("\n\n,,\n# note\na,b,c\n{},7,\"x\n1,1\ny\"\n-{}e0,0b1\n", block, block + 1);
+    expected += fmt::format("{},7\n-{},1\n", block, block + 1);
+  }
+  const std::string header = "a,b,c\n";
+  EXPECT_EQ(read(header + rows), expected);
+  EXPECT_THAT(read(header + rows + "1,8\n1,9\n\"open\n"), HasSubstr("in:182: data row 41, port"));
+  EXPECT_THAT(read(header + rows + "\"open\n1,1\n"), HasSubstr("in:182: a quote opens here"));
+  // What one row shows about the decimal mark settles another, or makes it ambiguous.
+  const std::string unclear = "\"1,250\",0\n";
+  EXPECT_THAT(read(header + "\"0,5\",0\n" + unclear + rows + unclear),
+              ::testing::EndsWith("\n1.25,0\n"));
+  EXPECT_THAT(read(header + rows + unclear), AllOf(HasSubstr("in:182: "), HasSubstr("ambiguous")));
+  EXPECT_THAT(read(header + "1.250,0\n\"0,5\",0\n"),
+              AllOf(HasSubstr("in:2: "), HasSubstr("ambiguous")));
+  EXPECT_THAT(read(header + "1.250,0\n" + rows + "\"0,5\",0\n"),
+              AllOf(HasSubstr("in:2: "), HasSubstr("ambiguous")));
+}
+
 TEST(Stream, RoundsOrKeepsRealNumbersWhenAsked) {
   const Network echo = echo_network({{"x", Type::fixed(2)}, {"w", Type::bits(64)}});
   const auto with = [&](InputHandling handling, const std::string& rows) {

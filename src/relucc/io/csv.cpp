@@ -21,6 +21,10 @@ constexpr std::size_t most_lines_in_a_row = 1000;
 constexpr std::size_t no_place = std::numeric_limits<std::size_t>::max();
 
 std::string_view trim_cell(std::string_view text) {
+  const auto is_plain = [](unsigned char letter) { return letter > ' ' && letter < 0x80; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) {
+    return text;
+  }
   for (std::size_t size = 0; size != text.size();) {
     size = text.size();
     for (const std::string_view blank : {" ", "\t", "\xc2\xa0"}) {
@@ -71,8 +75,9 @@ std::optional<std::size_t> unquote_cell(std::string_view row, std::size_t at, st
 /// As split_cells; but if `exact`, the blanks between quotes stay.
 bool split_row(std::string_view row, char separator, bool exact, Cells& cells) {
   cells.clear();
+  std::string cell;
   for (std::size_t at = 0; at <= row.size();) {
-    std::string cell;
+    cell.clear();
     const std::size_t first = row.find_first_not_of(' ', at);
     const bool is_quoted = first != std::string_view::npos && row[first] == '"';
     if (is_quoted) {
@@ -85,8 +90,12 @@ bool split_row(std::string_view row, char separator, bool exact, Cells& cells) {
     const std::size_t end =
         separator == 0 ? row.size() : std::min(row.find(separator, at), row.size());
     const std::string_view bare = row.substr(at, end - at);
-    cell += exact ? trim_cell(bare) : bare;
-    cells.emplace_back(exact ? cell : trim_cell(cell));
+    if (is_quoted) {
+      cell += exact ? trim_cell(bare) : bare;
+      cells.emplace_back(exact ? cell : trim_cell(cell));
+    } else {
+      cells.emplace_back(trim_cell(bare));
+    }
     at = end + 1;
   }
   while (!cells.empty() && cells.back().empty()) {
@@ -280,8 +289,9 @@ class RowsAbove {
 
 }  // namespace
 
-CsvReader::CsvReader(InputFile file, std::vector<std::string> names)
-    : lines_(std::move(file)), names_(std::move(names)) {
+CsvReader::CsvReader(InputFile file, std::vector<std::string> names) : lines_(std::move(file)) {
+  file_ = lines_.name();
+  names_ = std::move(names);
   HeaderMatch best;
   const auto consider = [&](std::string_view row, std::size_t line) {
     if (HeaderMatch match = match_header(row, names_); match.found > best.found) {
@@ -320,6 +330,7 @@ CsvReader::CsvReader(InputFile file, std::vector<std::string> names)
 }
 
 CsvReader::CsvReader(InputFile file) : lines_(std::move(file)) {
+  file_ = lines_.name();
   RowsAbove above;
   for (RowJoiner joiner; lines_.line_number() < most_title_lines && lines_.next(line_);) {
     row_line_ = lines_.line_number();
@@ -379,7 +390,7 @@ bool CsvReader::read_row() {
   } while (is_comment());
   row_line_ = lines_.line_number();
   std::string more;
-  while (!split_cells(line_, separator_, cells_)) {
+  while (line_.find('"') != std::string::npos && !split_cells(line_, separator_, cells_)) {
     line_ += lines_.line_end();
     if (lines_.line_number() - row_line_ == most_lines_in_a_row || !lines_.next(more)) {
       throw InputError(location(), "a quote opens here and is never closed");
@@ -390,19 +401,54 @@ bool CsvReader::read_row() {
 }
 
 bool CsvReader::next() {
-  // Tables that were joined end to end repeat their header. Names may be numbers, though.
-  const auto repeats_header = [&] {
-    return cells_ == header_ && !std::ranges::all_of(cells_, looks_like_number);
-  };
   while (!std::exchange(row_is_waiting_, false)) {
     if (!read_row()) {
       return false;
     }
-    if (separator_ == 0 && line_ == "\"\"") {
-      cells_.emplace_back();  // how a missing value is told from a blank row, in a single column
-    }
-    row_is_waiting_ = !cells_.empty() && !repeats_header();
+    row_is_waiting_ = split(line_);
   }
+  check();
+  return true;
+}
+
+bool CsvReader::cut(std::size_t most, CsvText& text) {
+  // Columns that nobody reads may make the rows any length.
+  constexpr std::size_t most_bytes = std::size_t{1} << 22;
+  text.text.clear();
+  text.rows.clear();
+  text.failure = nullptr;
+  try {
+    while (text.rows.size() < most && text.text.size() < most_bytes && read_row()) {
+      text.text += line_;
+      text.rows.push_back({text.text.size(), row_line_});
+    }
+  } catch (const InputError&) {
+    text.failure = std::current_exception();
+  }
+  return !text.rows.empty() || text.failure;
+}
+
+bool CsvRow::move_to(const CsvText& text, std::size_t row) {
+  const std::size_t start = row == 0 ? 0 : text.rows[row - 1].end;
+  row_line_ = text.rows[row].line;
+  if (!split(std::string_view(text.text).substr(start, text.rows[row].end - start))) {
+    return false;
+  }
+  check();
+  return true;
+}
+
+// Returns whether the row is data.
+bool CsvRow::split(std::string_view row) {
+  split_cells(row, separator_, cells_);
+  if (separator_ == 0 && row == "\"\"") {
+    cells_.emplace_back();  // how a missing value is told from a blank row, in a single column
+  }
+  // Tables that were joined end to end repeat their header. Names may be numbers, though.
+  return !cells_.empty() && (cells_ != header_ || std::ranges::all_of(cells_, looks_like_number));
+}
+
+void CsvRow::check() const {
   if (cells_.size() > header_.size()) {
     throw InputError(
         location(),
@@ -413,15 +459,14 @@ bool CsvReader::next() {
   if (fold_case(cells_[0]) == "total") {
     throw InputError(location(), "this looks like a row of totals, not of data; remove it");
   }
-  return true;
 }
 
-std::string_view CsvReader::cell(std::size_t column) const {
+std::string_view CsvRow::cell(std::size_t column) const {
   const std::size_t place = places_.at(column);
   return place < cells_.size() ? std::string_view(cells_[place]) : std::string_view();
 }
 
-std::string CsvReader::number(std::size_t column, double largest) {
+std::string CsvRow::number(std::size_t column, double largest) {
   if (cell(column).empty()) {
     throw InputError(location(), fmt::format("column {} has no value", in_quotes(names_[column])));
   }

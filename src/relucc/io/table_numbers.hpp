@@ -31,6 +31,8 @@ class TableNumbers {
   [[nodiscard]] std::string read(std::string_view cell, const Location& where,
                                  std::string_view column, char usual_mark, double largest);
 
+  friend bool operator==(const TableNumbers&, const TableNumbers&) = default;
+
  private:
   /// A cell whose mark was taken as decimal only because that is usual.
   struct Guess {
@@ -38,6 +40,8 @@ class TableNumbers {
     std::string column;
     std::size_t line = 0;
     char mark = 0;
+
+    friend bool operator==(const Guess&, const Guess&) = default;
   };
 
   char shown_mark_ = 0;

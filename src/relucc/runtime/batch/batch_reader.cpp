@@ -2,14 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <limits>
 #include <utility>
 
-#include "relucc/core/lists.hpp"
-#include "relucc/io/csv.hpp"
 #include "relucc/io/npy.hpp"
-#include "relucc/runtime/batch/sample_text.hpp"
+#include "relucc/runtime/batch/csv_batch.hpp"
 
 namespace relucc {
 namespace {
@@ -38,67 +34,6 @@ class NpyBatch final : public BatchReader {
   std::string name_;
   NpyReader array_;
   std::size_t columns_;
-  std::size_t rows_ = 0;
-};
-
-class CsvBatch final : public BatchReader {
- public:
-  CsvBatch(InputFile file, std::span<const Port> ports, bool restores, InputHandling handling)
-      : name_(file.name()),
-        table_(std::move(file), list_of(ports, &Port::name)),
-        ports_(ports.begin(), ports.end()),
-        handling_(handling),
-        restores_(restores) {}
-
-  [[nodiscard]] BatchFormat format() const override { return BatchFormat::csv; }
-  [[nodiscard]] std::optional<std::size_t> samples() const override { return std::nullopt; }
-  [[nodiscard]] std::size_t bytes_per_sample() const override {
-    return sizeof(std::size_t) + column_count(ports_) * sizeof(double);
-  }
-  [[nodiscard]] std::vector<std::string> header() const override { return table_.header(); }
-  void read(std::size_t most, Chunk& chunk) override {
-    chunk.first_row = rows_;
-    chunk.numbers.clear();
-    chunk.lines.clear();
-    for (; chunk.lines.size() < most && table_.next(); ++rows_) {
-      chunk.lines.push_back(table_.location().line);
-      for (std::size_t port = 0; port < ports_.size(); ++port) {
-        const std::vector<double> columns = read_cell(port);
-        chunk.numbers.insert(chunk.numbers.end(), columns.begin(), columns.end());
-      }
-    }
-    chunk.batch = row_major(chunk.numbers, chunk.lines.size());
-  }
-  [[nodiscard]] InputError locate(const Chunk& chunk, const SampleError& error) const override {
-    return row_error(chunk.lines[error.row()], chunk.first_row + error.row(), error.cause());
-  }
-
- private:
-  [[nodiscard]] InputError row_error(std::size_t line, std::size_t row,
-                                     std::string_view cause) const {
-    return {{name_, line}, fmt::format("data row {}, {}", row + 1, cause)};
-  }
-
-  std::vector<double> read_cell(std::size_t port) {
-    const Type& type = ports_[port].type;
-    // Where no fraction is expected, 1.000 is as likely to be a thousand that is out of range.
-    const bool is_whole = type.fraction() == 0 && handling_ == InputHandling::checked && !restores_;
-    const double largest = type.is_bits() ? type.value_count() : type.range().magnitude();
-    const std::string text =
-        table_.number(port, is_whole ? std::numeric_limits<double>::infinity() : largest);
-    try {
-      return parse_input(ports_[port], text, handling_, restores_);
-    } catch (const InputError& error) {
-      throw row_error(table_.location().line, rows_,
-                      fmt::format("port {}: {}", in_quotes(ports_[port].name), error.what()));
-    }
-  }
-
-  std::string name_;
-  CsvReader table_;
-  std::vector<Port> ports_;
-  InputHandling handling_;
-  bool restores_;
   std::size_t rows_ = 0;
 };
 
@@ -156,7 +91,7 @@ std::unique_ptr<BatchReader> open_batch(InputFile file, std::span<const Port> po
   if (ports.empty()) {
     throw InputError({file.name()}, "the network has no inputs, so there is no column to read");
   }
-  return std::make_unique<CsvBatch>(std::move(file), ports, restores, handling);
+  return csv_batch(std::move(file), ports, restores, handling);
 }
 
 std::unique_ptr<BatchReader> batch_of_one(std::vector<double> sample) {

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "relucc/io/csv.hpp"
 #include "relucc/io/input_file.hpp"
 #include "relucc/runtime/evaluator.hpp"
 
@@ -30,6 +31,9 @@ struct Chunk {
   std::vector<double> numbers;
   /// For a text file, the line of each sample.
   std::vector<std::size_t> lines;
+  /// Between `take` and `parse`: the rows, and how many chunks came before them.
+  CsvText text;
+  std::size_t turn = 0;
 };
 
 /// A source of samples, read a chunk at a time. Bad input throws InputError.
@@ -50,6 +54,13 @@ class BatchReader {
   [[nodiscard]] virtual std::vector<std::string> header() const { return {}; }
   /// The next samples, at most `most`; none at the end.
   virtual void read(std::size_t most, Chunk& chunk) = 0;
+  /// In place of `read`, for several threads. They take chunks in turn, until that gives false, and
+  /// then each must parse its own, which may prove to have no samples.
+  virtual bool take(std::size_t most, Chunk& chunk) {
+    read(most, chunk);
+    return chunk.batch.samples != 0;
+  }
+  virtual void parse(Chunk& /*chunk*/) {}
   /// The evaluator's complaint about a row of the chunk, with its place in the file. This and
   /// `samples` may be called while another thread reads.
   [[nodiscard]] virtual InputError locate(const Chunk& chunk, const SampleError& error) const = 0;

@@ -45,12 +45,14 @@ std::size_t evaluate_chunks(const Evaluator& evaluator, BatchReader& reader,
   const std::size_t most = chunk_samples(reader.bytes_per_sample() + columns * sizeof(Output) + 1,
                                          pieces.size(), reader, options);
   std::size_t done = 0;
-  const auto take = [&](std::size_t worker) {
-    reader.read(most, pieces[worker].chunk);
-    return pieces[worker].chunk.batch.samples != 0;
-  };
+  const auto take = [&](std::size_t worker) { return reader.take(most, pieces[worker].chunk); };
   const auto work = [&](std::size_t worker) {
     Piece& piece = pieces[worker];
+    reader.parse(piece.chunk);
+    piece.encoded = {};
+    if (piece.chunk.batch.samples == 0) {
+      return;
+    }
     piece.outputs.resize(piece.chunk.batch.samples * columns);
     try {
       evaluator.run(piece.chunk.batch, piece.outputs, {.inputs = options.run.inputs, .threads = 1});
@@ -60,7 +62,9 @@ std::size_t evaluate_chunks(const Evaluator& evaluator, BatchReader& reader,
     piece.encoded = encode(piece.chunk, piece.outputs, piece.storage);
   };
   const auto deliver = [&](std::size_t worker) {
-    write(pieces[worker].encoded);
+    if (!pieces[worker].encoded.empty()) {
+      write(pieces[worker].encoded);
+    }
     done += pieces[worker].chunk.batch.samples;
     report_progress("running", done, reader.samples().value_or(0));
   };
