@@ -45,6 +45,8 @@ class Layers:
     values: int
     hidden: list[Layer]
     output: Layer
+    places: Array
+    """The new number of each of the file's values."""
 
 
 def read_layers(path: Path) -> Layers:
@@ -76,10 +78,11 @@ def read_layers(path: Path) -> Layers:
 
     ends = np.cumsum(np.bincount(level))
     hidden = [layer(int(first), order[first:end] - inputs) for first, end in pairwise(ends)]
-    return Layers(path, inputs, len(level), hidden, layer(0, np.arange(neurons, len(bias))))
+    output = layer(0, np.arange(neurons, len(bias)))
+    return Layers(path, inputs, len(level), hidden, output, place)
 
 
-def with_scipy(network: Layers, dtype: str) -> Callable[[int], Evaluate]:
+def scipy_layers(network: Layers, dtype: str) -> list[tuple[slice, Any, Array]]:
     from scipy.sparse import csr_array
 
     def prepare(layer: Layer) -> tuple[slice, Any, Array]:
@@ -87,8 +90,11 @@ def with_scipy(network: Layers, dtype: str) -> Callable[[int], Evaluate]:
         shape = (len(layer.bias), network.values)
         return layer.rows, csr_array(arrays, shape=shape), layer.bias.astype(dtype)
 
-    hidden = [prepare(layer) for layer in network.hidden]
-    _, last, last_bias = prepare(network.output)
+    return [prepare(layer) for layer in (*network.hidden, network.output)]
+
+
+def with_scipy(network: Layers, dtype: str) -> Callable[[int], Evaluate]:
+    *hidden, (_, last, last_bias) = scipy_layers(network, dtype)
 
     def for_batch(batch: int) -> Evaluate:
         values = np.zeros((network.values, batch), dtype)
@@ -203,10 +209,10 @@ PEERS = {
 
 
 def best_rate(
-    for_batch: Callable[[int], Evaluate], inputs: Array, outputs: Array
+    for_batch: Callable[[int], Evaluate], inputs: Array, outputs: Array, batch: int = 32
 ) -> tuple[float, int]:
     """Samples a second of CPU time, and the batch size, which grows until the rate has fallen."""
-    best, batch = (0.0, 0), 32
+    best = (0.0, 0)
     while batch <= len(inputs):
         evaluate = for_batch(batch)
         # The first run also pays for fresh memory.

@@ -10,6 +10,7 @@
 #include "relucc/network/certificate.hpp"
 #include "relucc/passes/patch.hpp"
 #include "relucc/passes/scramble.hpp"
+#include "relucc/runtime/lanes/neurons.hpp"
 #include "support.hpp"
 
 namespace relucc::python {
@@ -139,6 +140,9 @@ void bind_answer_keys(nb::module_& module) {
   using Assignments = std::vector<std::string>;
   module.def("trace", trace_network);
   module.def("activations", record_activations);
+  module.def("neuron_evaluator", [](const Network& network) {
+    return released([&] { return neuron_evaluator(network); });
+  });
   module.def("answer_key", [](const Network& network) {
     return to_bytes(released([&] { return answer_key(network); }));
   });

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _layers, _notebook, _progress, llama
 from ._circuit import Parameters, PathLike, Paths, Source, as_circuit, as_path
-from ._errors import InputError
+from ._errors import InputError, SampleError
 from ._named.dataset import Dataset, make_dataset
 from ._named.wires import Wires
 from ._programs.signature import Signature, call_network, parse_signature
@@ -226,7 +226,7 @@ class Network(HasPorts):
             inputs = {**ports.left_at_reset(inputs), **inputs}
         by_name = isinstance(inputs, Mapping)
         if by_name:
-            batch, single = pack(self.inputs, inputs, strict=strict)
+            batch, single = pack(self.inputs, inputs, strict=strict, any_order=True)
         else:
             batch, single = to_batch(inputs, self._evaluator.input_columns(), exact=strict)
         dtype = np.uint8 if self._evaluator.gives_bits(handling=handling) else np.float64
@@ -439,8 +439,19 @@ class Network(HasPorts):
         """Every neuron's value after its ReLU, as [samples, neurons] or one sample's [neurons]."""
         batch, single = self._doubles(one_input(inputs, ports))
         result = np.empty((len(batch), self.stats.neurons))
-        _core.activations(self._handle, batch, result, len(batch))
-        return result[0] if single else result
+        # A few samples do not repay laying the network out, and the runtime refuses a NaN.
+        if len(batch) < 64 or not np.isfinite(batch).all():
+            _core.activations(self._handle, batch, result, len(batch))
+            return result[0] if single else result
+        try:
+            self._neuron_evaluator.run(batch, "f", result, handling="checked", threads=None)
+        except SampleError:
+            self._neuron_evaluator.run(batch, "f", result, handling="real", threads=None)
+        return result
+
+    @cached_property
+    def _neuron_evaluator(self) -> _core.Evaluator:
+        return _core.neuron_evaluator(self._handle)
 
     def _doubles(self, given: Any) -> tuple[Array, bool]:
         given = named_columns(self.inputs, given)

@@ -40,6 +40,24 @@ def test_activations_are_the_neurons_after_their_relu():
     assert net.activations([0, 1, 0, 1]).tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("odd_value", [3, 0.1, -1000, np.nan])
+@pytest.mark.parametrize("high", [7, 255, 10**6, 2**40])
+def test_the_activations_of_a_batch_are_those_of_its_samples(high, odd_value):
+    net = relucc.compile(relucc.program(lambda xs: sorted(xs), [range(high + 1)] * 5))
+    inputs = np.random.default_rng(1).integers(0, high + 1, (203, 5)).astype(float)
+    inputs[150, 2] = odd_value
+    expected = [net.activations(row) for row in inputs]
+    assert np.array_equal(net.activations(inputs), expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": "none"}, {"restore": True}])
+def test_the_activations_of_a_batch_of_bits_are_those_of_its_samples(circuit, options):
+    net = relucc.compile(circuit, **options)
+    inputs = np.random.default_rng(2).integers(0, 2, (300, 8))
+    for batch in inputs, inputs + 0.125:
+        assert np.array_equal(net.activations(batch), [net.activations(row) for row in batch])
+
+
 def test_the_key_and_the_page_are_the_command_lines(tmp_path, circuit):
     net = relucc.compile(circuit)
     net.save(tmp_path / "net.safetensors")

@@ -73,6 +73,52 @@ TEST(Evaluator, ReadsEveryElementTypeInEveryLayout) {
   }
 }
 
+TEST(Evaluator, ReadsNumbersOfEveryTypeIntoEveryLane) {
+  const Network echo = echo_network({{"a", Type::num(-100, 100)}, {"b", Type::num(3, 90)}});
+  std::vector<double> values;
+  for (int sample = 0; sample < 301; ++sample) {
+    values.insert(values.end(), {sample % 101 * 1.0, 3.0 + sample % 88});
+  }
+  for (const NumberFormat lanes :
+       {NumberFormat::int8, NumberFormat::int16, NumberFormat::float32, NumberFormat::float64}) {
+    const Evaluator evaluator(echo, {.lanes = lanes});
+    const auto check = [&](Element element, auto one) {
+      EXPECT_EQ(run_strided(evaluator, element, values, 2, 1, one), values);
+      EXPECT_EQ(run_strided(evaluator, element, values, -1, 301, one), values);
+      for (const double wrong : {2, 91}) {
+        std::vector<double> spoiled = values;
+        spoiled[2 * 290 + 1] = wrong;
+        EXPECT_THAT(error_of([&] { run_strided(evaluator, element, spoiled, 2, 1, one); }),
+                    HasSubstr("row 290, port " + in_quotes("b")));
+      }
+    };
+    check(Element::int8, std::int8_t{1});
+    check(Element::int16, std::int16_t{1});
+    check(Element::int32, std::int32_t{1});
+    check(Element::int64, std::int64_t{1});
+    check(Element::uint8, std::uint8_t{1});
+    check(Element::uint16, std::uint16_t{1});
+    check(Element::uint32, std::uint32_t{1});
+    check(Element::uint64, std::uint64_t{1});
+    check(Element::float32, 1.0F);
+    check(Element::float64, 1.0);
+  }
+}
+
+TEST(Evaluator, DoesNotWrapAnIntegerIntoItsPort) {
+  const Network small = echo_network({{"n", Type::num(-5, 5)}});
+  EXPECT_THAT(run_element(small, Element::int64, std::int64_t{-5}), ElementsAre(-5));
+  const auto refuses = [](const Network& network, Element element, auto value) {
+    EXPECT_THAT(error_of([&] { run_element(network, element, value); }),
+                HasSubstr("is not a value"));
+  };
+  refuses(small, Element::int16, std::int16_t{256});
+  refuses(small, Element::int64, std::int64_t{INT64_MIN});
+  refuses(small, Element::uint64, std::uint64_t{UINT64_MAX});
+  refuses(echo_network({{"n", Type::num(-5, -2)}}), Element::uint8, std::uint8_t{0});
+  refuses(echo_network({{"n", Type::num(0.25, 0.75, 2)}}), Element::int8, std::int8_t{1});
+}
+
 TEST(Evaluator, ReadsHalfPrecision) {
   const Network echo = echo_network({{"x", Type::num(-65504, 65504, 24)}});
   const auto half = [&](std::uint16_t raw) { return run_element(echo, Element::float16, raw)[0]; };

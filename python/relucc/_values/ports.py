@@ -135,6 +135,10 @@ def _word_columns(values: Array, port: Port, where: str) -> Array:
 
 
 def _number_column(values: Array, type: Type, where: str, strict: bool) -> Array:
+    # Whole numbers lie on every grid.
+    is_whole = values.dtype.kind in "iu" and values.size > 0
+    if is_whole and type.low <= int(values.min()) and int(values.max()) <= type.high:
+        return values.astype(np.float64)[:, None]
     if values.dtype.kind in "biuf":
         column = values.astype(np.float64)
         within = np.clip(column, type.low, type.high) * 2.0**type.fraction
@@ -220,11 +224,16 @@ def match_ports(ports: Sequence[Port], values: Mapping[str, Any]) -> list[Any]:
 
 
 def pack(
-    ports: Sequence[Port], values: Mapping[str, Any], *, strict: bool = True
+    ports: Sequence[Port],
+    values: Mapping[str, Any],
+    *,
+    strict: bool = True,
+    any_order: bool = False,
 ) -> tuple[Array, bool]:
     """The batch for values by name, and whether each was a single number.
 
     Words are always checked against their types. Numbers are left to the caller unless `strict`.
+    With `any_order`, the batch may be column-major, which is quicker to fill with numbers.
     """
     parts = [
         port_columns(port, value, strict=strict)
@@ -235,7 +244,10 @@ def pack(
         raise InputError(f"the ports are given different numbers of samples: {lengths}")
     on_bits = all(port.type.kind == "bits" for port in ports)
     shape = lengths[0] if lengths else 1, count_columns(ports)
-    batch: Array = np.empty(shape, np.uint8 if on_bits else np.float64)
+    on_numbers = all(port.type.kind != "bits" for port in ports)
+    batch: Array = np.empty(
+        shape, np.uint8 if on_bits else np.float64, "F" if any_order and on_numbers else "C"
+    )
     for (columns, _), (_, target) in zip(parts, _split(ports, batch), strict=True):
         target[...] = columns
     return batch, not lengths
@@ -254,8 +266,13 @@ def _port_values(port: Port, columns: Array, signed: bool) -> Array:
         column = columns[:, 0].astype(np.float64)
         if signed:
             column[column == 1] = -1
-        is_whole = (np.abs(column) < 2**53) & (np.floor(column) == column)
-        return column.astype(np.int64) if port.type.fraction == 0 and is_whole.all() else column
+        if (
+            port.type.fraction
+            or not -(2**53) < column.min(initial=0) <= column.max(initial=0) < 2**53
+        ):
+            return column
+        whole = column.astype(np.int64)
+        return whole if np.array_equal(whole, column) else column
     wrong = np.flatnonzero(((columns != 0) & (columns != 1)).any(axis=1))
     if wrong.size:
         cause = f"port '{port.name}': its columns are not all 0 or 1, so they make no word"

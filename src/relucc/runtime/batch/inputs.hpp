@@ -27,6 +27,7 @@ class InputRules {
   explicit InputRules(const Network& network) : InputRules(network.inputs, network.restores) {}
 
   [[nodiscard]] std::size_t columns() const { return ranges_.size(); }
+  [[nodiscard]] std::span<const Range> ranges() const { return ranges_; }
   /// Throws InputError unless the batch has the ports' columns.
   void check_shape(const Batch& batch) const;
   /// Whether `read` may give values outside the ports' types, of which a certificate says nothing.

@@ -13,6 +13,7 @@
 #include "relucc/runtime/batch/bit_kernels.hpp"
 #include "relucc/runtime/batch/bit_reader.hpp"
 #include "relucc/runtime/kernels.hpp"
+#include "relucc/runtime/lanes/numbers.hpp"
 #include "relucc/runtime/lanes/program.hpp"
 #include "relucc/runtime/tile.hpp"
 
@@ -42,7 +43,9 @@ class LaneTile final : public Tile {
             const InputRules& rules, InputHandling handling) override {
     samples_ = samples;
     width_ = width_for(samples);
-    if (!load_bits(batch, first, slot(first_column))) {
+    if (!load_bits(batch, first, slot(first_column)) &&
+        !load_valid_numbers(batch, first, rules.ranges(), program_.input_offset,
+                            slots_from(first_column))) {
       load_values(batch, first, rules, handling, slot(first_column));
     }
     // Spare lanes repeat a sample: leftovers could carry into a neighbouring byte, or be denormal.
@@ -72,18 +75,8 @@ class LaneTile final : public Tile {
   }
 
   void store(std::size_t first_column, std::size_t columns, double* rows) override {
-    constexpr std::size_t cache_line = 8;
-    const auto outputs = std::span(program_.output_slots).subspan(first_column, columns);
-    // Adding, even +0, also turns -0 into 0.
-    const double shift = -program_.output_offset;
-    for (std::size_t first = 0; first < columns; first += cache_line) {
-      const std::size_t last = std::min(first + cache_line, columns);
-      for (std::size_t sample = 0; sample < samples_; ++sample) {
-        for (std::size_t column = first; column < last; ++column) {
-          rows[sample * columns + column] = slot(outputs[column])[sample] + shift;
-        }
-      }
-    }
+    store_numbers(slots_from(0), std::span(program_.output_slots).subspan(first_column, columns),
+                  program_.output_offset, rows);
   }
 
   void feed_back(std::size_t first_column, std::size_t columns) override {
@@ -108,6 +101,9 @@ class LaneTile final : public Tile {
     return std::get<LaneConversions<Lane>>(kernels_.lanes);
   }
   [[nodiscard]] Lane* slot(std::size_t index) const { return slots_.get() + index * width_; }
+  [[nodiscard]] LaneSlots<Lane> slots_from(std::size_t index) const {
+    return {slot(index), width_, samples_};
+  }
 
   /// The quick way in, for bits in contiguous rows or columns. False for anything else.
   bool load_bits(const Batch& batch, std::size_t first, Lane* slots) {
@@ -137,6 +133,7 @@ class LaneTile final : public Tile {
            kernels_.rows_to_slots(rows, samples_, batch.columns, slots, width_, scratch_);
   }
 
+  /// The slow way in, which says what is wrong with a value, or makes do with it.
   void load_values(const Batch& batch, std::size_t first, const InputRules& rules,
                    InputHandling handling, Lane* slots) {
     values_.resize(batch.columns);

@@ -1,0 +1,1 @@
+"""General sparse libraries, as evaluators of a network."""
