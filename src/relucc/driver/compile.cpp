@@ -24,7 +24,8 @@ LowerOptions lower_options(const CompileOptions& options, NumberFormat format) {
           .paper = paper,
           .shallow = optimizes && options.optimize == Optimize::depth,
           .merge = optimizes,
-          .patchable = options.patchable};
+          .patchable = options.patchable,
+          .layered = options.layout == Layout::mlp};
 }
 
 Network build_network(Circuit circuit, const CompileOptions& options, NumberFormat format,

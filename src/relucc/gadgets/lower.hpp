@@ -24,6 +24,8 @@ struct LowerOptions {
   bool merge = false;
   /// Give each named wire neurons of its own, and assume only its type.
   bool patchable = false;
+  /// Each value will cost a neuron in every layer that it crosses.
+  bool layered = false;
 };
 
 /// How a gate on words is built.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "relucc/core/limits.hpp"
@@ -11,12 +12,17 @@ namespace {
 // The remainder is kept as a few numbers, so that a step costs some neurons for each limb and not
 // for each bit. Bits come down into the lowest limb until it is full, and then begin a new one. So
 // no carry ever moves up, and it is the divisor's bits that are grouped anew at each step.
+//
+// In strict layers those bits would then all travel to the last step. There the limbs keep their
+// places and hand their top bits up, so that the divisor travels as a few numbers.
 class LongDivision {
  public:
   LongDivision(Context& context, Bits divisor, std::size_t width)
       : context_(&context),
         limb_(even_block(width, limb_bits(context, 3))),
-        divisor_(without_leading_zeros(divisor)) {
+        divisor_(without_leading_zeros(divisor)),
+        keeps_places_(context.options.layered &&
+                      !std::ranges::all_of(divisor, &Affine::is_constant)) {
     if (width * (width / limb_) > limits::neurons / 16) {
       throw InputError("long division on " + std::to_string(width) +
                        " bits would pass the limit on neurons");
@@ -42,10 +48,11 @@ class LongDivision {
     }
     // Any bit of the divisor above the remainder's makes it too large, whatever its weight.
     Limb& top = limbs_.back();
+    const std::size_t own = keeps_places_ ? limb_ : top.bits;
     const std::size_t reach =
-        rest.size() <= limb_bits(*context_, 3) ? std::max(rest.size(), top.bits) : top.bits;
+        rest.size() <= limb_bits(*context_, 3) ? std::max(rest.size(), top.bits) : own;
     const Affine taken = take(rest, reach) + borrow;
-    const Affine beyond = rest.empty() ? 0 : top.base() * any_of(*context_, rest);
+    const Affine beyond = rest.empty() ? 0 : power_of_two(static_cast<int>(reach)) * has_one(rest);
     Affine goes =
         nonnegative(*context_, top.value - taken - beyond, power_of_two(static_cast<int>(reach)));
     if (!subtracts || goes == 0) {
@@ -86,11 +93,40 @@ class LongDivision {
   /// Takes so many of the lowest bits off, as a number.
   Affine take(Bits& bits, std::size_t count) {
     const Bits low = part_of(bits, 0, count);
+    const auto [number, is_new] = numbers_.try_emplace({bits.size(), low.size()});
+    if (is_new) {
+      number->second = context_->single(joined(low));
+    }
     bits = bits.subspan(low.size());
-    return context_->single(joined(low));
+    return number->second;
+  }
+
+  Affine has_one(Bits highest) {
+    const auto [flag, is_new] = flags_.try_emplace(highest.size());
+    if (is_new) {
+      flag->second = any_of(*context_, highest);
+    }
+    return flag->second;
+  }
+
+  void shift_up(Affine carry) {
+    for (Limb& limb : limbs_) {
+      if (limb.bits < limb_) {
+        limb = {context_->single(2 * limb.value + carry), limb.bits + 1};
+        return;
+      }
+      const Affine doubled = 2 * limb.value + carry;
+      carry = nonnegative(*context_, limb.value - limb.base() / 2, limb.base());
+      limb.value = context_->between(doubled - limb.base() * carry, 0, limb.base() - 1);
+    }
+    limbs_.push_back({context_->single(carry), 1});
   }
 
   void bring_down(const Affine& bit) {
+    if (keeps_places_) {
+      shift_up(bit);
+      return;
+    }
     if (limbs_.empty() || limbs_[0].bits == limb_) {
       limbs_.emplace(limbs_.begin());
     }
@@ -100,7 +136,11 @@ class LongDivision {
   Context* context_;
   std::size_t limb_;
   Bits divisor_;
+  bool keeps_places_;
   std::vector<Limb> limbs_;  // of the remainder, lowest first
+  // Parts of the divisor, by how many of its bits lie in and above them, and how many in them.
+  std::map<std::pair<std::size_t, std::size_t>, Affine> numbers_;
+  std::map<std::size_t, Affine> flags_;
 };
 
 struct QuotientAndRest {

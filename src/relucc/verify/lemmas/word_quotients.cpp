@@ -96,6 +96,12 @@ class DivisionFollower {
   }
 
  private:
+  /// All the limbs of T but one have this many bits. That one is the lowest, or else the highest.
+  struct Limbs {
+    std::size_t size = 0;
+    bool is_lowest_full = false;
+  };
+
   [[nodiscard]] std::uint32_t end() const {
     return static_cast<std::uint32_t>(facts_.known.size());
   }
@@ -152,36 +158,44 @@ class DivisionFollower {
     return false;
   }
 
-  /// Whether it is the OR of the bits of b that lie above those of T.
-  [[nodiscard]] bool says_divisor_is_longer(const Threshold& threshold) const {
+  /// The place from which on it is the OR of the bits of b, if those lie just above T's.
+  [[nodiscard]] std::optional<std::size_t> first_flagged(const Threshold& threshold) const {
     Affine count;
     for (std::size_t place = bits_; place < width_; ++place) {
       count += divisor_bit(place);
     }
-    return threshold.form == count - 1;
+    for (std::size_t first = bits_; first < std::min(width_, bits_ + widest_limb); ++first) {
+      if (threshold.form == count - 1) {
+        return first;
+      }
+      count -= divisor_bit(first);
+    }
+    return std::nullopt;
   }
 
   /// The size of the limbs shows once T has two of them.
   bool take_bit(const Reading& bit, const Threshold& threshold) {
     if (bits_ == 0) {
-      bit_ = says_divisor_is_longer(threshold.opposite()) ? bit : bit_;
+      bit_ = first_flagged(threshold.opposite()) == 0U ? bit : bit_;
       return bit_ == bit;
     }
-    const auto take_with = [&](std::size_t limb) {
-      std::optional<WideForm> total = total_behind(threshold, limb);
+    const auto take_with = [&](Limbs limbs) {
+      std::optional<WideForm> total = total_behind(threshold, limbs);
       if (!total || !is_next_total(*total, bit.step)) {
         return false;
       }
       total_ = std::move(*total);
       bit_ = bit;
-      limb_ = limb < bits_ ? limb : 0;
+      limbs_ = limbs.size < bits_ ? limbs : Limbs();
       return true;
     };
-    if (limb_ > 0 || take_with(bits_)) {
-      return limb_ == 0 || take_with(limb_);
+    if (limbs_.size > 0) {
+      return take_with(limbs_);
     }
-    return std::ranges::any_of(std::views::iota(std::size_t{1}, std::min(bits_, widest_limb)),
-                               take_with);
+    const auto sizes = std::views::iota(std::size_t{1}, std::min(bits_, widest_limb));
+    return take_with({bits_}) ||
+           std::ranges::any_of(sizes, [&](std::size_t size) { return take_with({size}); }) ||
+           std::ranges::any_of(sizes, [&](std::size_t size) { return take_with({size, true}); });
   }
 
   // Two numbers of so many bits are equal if they are congruent.
@@ -206,10 +220,12 @@ class DivisionFollower {
   //
   // A subtraction in limbs is a chain of thresholds, and for whole w and -M ≤ u < M, the bit
   // [w + [u ≥ 0] - 1 ≥ 0] is [M w + u ≥ 0]. Any bits may stand below the chain's last limb.
-  [[nodiscard]] std::optional<WideForm> total_behind(const Threshold& top, std::size_t limb) const {
+  [[nodiscard]] std::optional<WideForm> total_behind(const Threshold& top, Limbs limbs) const {
+    const std::size_t limb = limbs.size;
     WideForm total = divisor_for(top.form);
     Affine form = top.form;
-    std::size_t shift = bits_ - std::min(limb, bits_);
+    std::size_t shift =
+        limbs.is_lowest_full ? (bits_ - 1) / limb * limb : bits_ - std::min(limb, bits_);
     while (const std::optional<Threshold> borrow = shift > 0 ? take_borrow(form) : std::nullopt) {
       const std::size_t size = std::min(limb, shift);
       const double base = power_of_two(static_cast<int>(size));
@@ -233,14 +249,14 @@ class DivisionFollower {
     return total;
   }
 
-  /// b, or if the form reads the OR of its bits above T's, b with that in their place.
+  /// b, or if the form reads the OR of its highest bits, b with that in their place.
   [[nodiscard]] WideForm divisor_for(const Affine& form) const {
     for (const auto [step, weight] : form.terms()) {
       const std::optional<Threshold> flag = weight > 1 ? threshold_of(facts_, step) : std::nullopt;
-      if (flag && says_divisor_is_longer(flag->opposite())) {
+      if (const auto first = flag ? first_flagged(flag->opposite()) : std::nullopt) {
         WideForm divisor;
-        divisor.add(1, bits_, 1 - Affine::of(step));
-        for (std::size_t place = 0; place < bits_; ++place) {
+        divisor.add(1, *first, 1 - Affine::of(step));
+        for (std::size_t place = 0; place < *first; ++place) {
           divisor.add(1, place, divisor_bit(place));
         }
         return divisor;
@@ -299,7 +315,7 @@ class DivisionFollower {
   Deadline& deadline_;
   std::size_t width_;
   WideForm divisor_;
-  std::size_t limb_ = 0;  // once it is known
+  Limbs limbs_;  // once they are known
   // The latest place, the bits of T from its first that may be 1, and T and q themselves.
   std::size_t place_ = 0;
   std::size_t bits_ = 0;
