@@ -65,6 +65,27 @@ TEST(Prove, WideDivisionInEveryMode) {
   }
 }
 
+// The divisor travels as a few numbers, and the quotient's bits packed.
+TEST(Prove, WideDivisionInStrictLayers) {
+  for (const auto& [gate, most] :
+       {std::pair("div bits<32> 2", 3168), std::pair("rem bits<45> 2", 9000)}) {
+    const Circuit circuit = gate_on_inputs(gate);
+    const Network network = compile(circuit, {.layout = Layout::mlp});
+    EXPECT_LE(network.neuron_count(), most) << gate;
+    EXPECT_TRUE(proves(network, circuit)) << gate;
+  }
+}
+
+TEST(Prove, AnExponentialWithTooManyValuesToTry) {
+  const Circuit circuit =
+      gate_on_inputs(full_or_brief<std::string_view>("exp fixed<12> 1", "exp fixed<8> 1"));
+  EXPECT_TRUE(proves(compile(circuit), circuit));
+}
+
+TEST(Prove, TheMedianOfManyBytes) {
+  expect_proved_in_every_mode(gate_on_inputs("median num<0,255> 49"));
+}
+
 TEST(Prove, WideDivisionOfOperandsThatArePartlyConstant) {
   const std::string inputs = "input x : bits<64>\ninput n : bits<29>\nw = convert n : bits<64>\n";
   for (const std::string_view operands : {"x k", "x w", "w x", "k x"}) {

@@ -66,6 +66,22 @@ std::vector<std::pair<Wire, std::size_t>> output_columns(const Circuit& circuit)
   return columns;
 }
 
+/// The same value, past the sums that add only zeros to it, as those of packed bits do.
+Reading without_zeros(const Facts& facts, Reading reading) {
+  while (reading.step != no_step && reading.scale == 1 && reading.offset == 0 &&
+         facts.program.steps.kind[reading.step] == StepKind::sum) {
+    std::vector<Term> terms = facts.program.terms(reading.step);
+    std::erase_if(terms, [&](const Term& term) {
+      return facts.value(term.source).low == 0 && facts.value(term.source).high == 0;
+    });
+    if (terms.size() != 1) {
+      break;
+    }
+    reading = {terms[0].source, terms[0].weight, facts.program.steps.form.bias[reading.step]};
+  }
+  return reading;
+}
+
 /// One attempt at a proof, with the hints or without.
 class Proof {
  public:
@@ -110,7 +126,9 @@ class Proof {
     const auto wanted = output_columns(source_);
     for (std::size_t at = 0; at < wanted.size(); ++at) {
       const auto [wire, column] = guided[at];
-      const bool is_tied = guide_->tied(wire, column) == rows.outputs[at];
+      const std::optional<Reading> tied = guide_->tied(wire, column);
+      const bool is_tied = tied && without_zeros(analysis_.facts, *tied) ==
+                                       without_zeros(analysis_.facts, rows.outputs[at]);
       if (!is_tied || &guiding() != &source_) {
         const Sum value = is_tied ? guiding_logic().column(wire, column)
                                   : analysis_.valuation.value(rows.outputs[at]);

@@ -103,8 +103,13 @@ bool Analysis::examine(const Effort& effort) {
     if (prove_on_small_cut(step, claim)) {
       return true;
     }
-    tighten(step, claim);
-    if (!holds() && holds_on_address(facts, step, claim)) {
+    // A step of no gate packs or unpacks bits, and algebra would multiply out all that made them.
+    const bool is_packed =
+        facts.program.steps.gate[step] == no_gate && holds_on_address(facts, step, claim);
+    if (!is_packed) {
+      tighten(step, claim);
+    }
+    if (is_packed || (!holds() && holds_on_address(facts, step, claim))) {
       facts.known[step] = intersection(facts.known[step], claim);
     }
   } catch (const InexactError&) {  // NOLINT(bugprone-empty-catch): bits reach further than doubles

@@ -115,6 +115,18 @@ bool holds_on_every_input(const Lemma& lemma, Deadline& deadline) {
   return true;
 }
 
+/// A lemma on exp with fewer inputs to try, from which this one follows.
+Lemma steep_part(Lemma lemma, Deadline& deadline) {
+  const Circuit circuit = lone_gate(lemma);
+  const auto meaning = [&](double input) {
+    const Reading& operand = lemma.operands[0];
+    const double value = exact_sum(exact_product(operand.scale, input), operand.offset);
+    return interpret(circuit, {&value, 1}, 1)[0];
+  };
+  lemma.program.steps.range[0] = without_flat_ends(lemma.program, meaning, deadline);
+  return lemma;
+}
+
 bool prove_claims(Analysis& analysis, const Effort& effort) {
   while (analysis.next() < analysis.facts.program.steps.size()) {
     if (!analysis.examine(effort)) {
@@ -234,6 +246,10 @@ bool LemmaProver::prove_afresh(const Lemma& lemma) {
     return attempt(enumerate);
   }
   const GateKind kind = lemma.gate.kind;
+  if (kind == GateKind::exp && lemma.program.inputs == 1 && lemma.operands[0].step == 0 &&
+      attempt([&] { return holds_on_every_input(steep_part(lemma, deadline_), deadline_); })) {
+    return true;
+  }
   const bool is_table = kind == GateKind::table || kind == GateKind::exp || kind == GateKind::log;
   if (!is_table && attempt([&] { return holds_by_reasoning(lemma, deadline_); })) {
     return true;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -65,5 +66,15 @@ class LemmaProver {
 [[nodiscard]] std::optional<std::array<Affine, 2>> middle_operands(const Lemma& lemma,
                                                                    const Facts& facts,
                                                                    Deadline& deadline);
+/// Whether the literal is true just where at least `bound` of the graph's inputs are, each counted
+/// as often as it is listed. False also unless its gates sort by merging, or are few.
+[[nodiscard]] bool is_threshold_by_merging(const Graph& graph, Literal literal,
+                                           std::span<const Weighted> inputs, std::size_t bound,
+                                           Deadline& deadline);
+/// For a program with one input and one output, and a meaning that is monotone: part of the input's
+/// range, such that if the claims hold and the two agree there, they do on all of it.
+[[nodiscard]] Range without_flat_ends(const Program& program,
+                                      const std::function<double(double)>& meaning,
+                                      Deadline& deadline);
 
 }  // namespace relucc::verification

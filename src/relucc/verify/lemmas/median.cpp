@@ -15,7 +15,7 @@ namespace {
 class Lattice {
  public:
   Lattice(const Lemma& lemma, const Facts& facts, Deadline& deadline)
-      : facts_(facts), graph_(deadline), sweeper_(graph_, deadline) {
+      : facts_(facts), deadline_(deadline), graph_(deadline), sweeper_(graph_, deadline) {
     for (const Reading& operand : lemma.operands) {
       const std::optional<Literal> seen = find(operand.form());
       operands_.push_back({seen ? *seen : graph_.input(), 1});
@@ -37,10 +37,14 @@ class Lattice {
 
   /// The earliest member that has `rank` operands below it.
   [[nodiscard]] std::optional<Affine> of_rank(std::size_t rank) {
-    const Literal wanted =
-        at_least(graph_, operands_, static_cast<double>(operands_.size() - rank));
+    const std::size_t bound = operands_.size() - rank;
+    const Literal wanted = at_least(graph_, operands_, static_cast<double>(bound));
     for (const auto& [form, literal] : members_) {
-      if (sweeper_.compare(literal, wanted, effort::firm) == Answer::same) {
+      const Answer answer = sweeper_.compare(literal, wanted, effort::glance);
+      if (answer == Answer::same ||
+          (answer == Answer::unknown &&
+           (is_threshold_by_merging(graph_, literal, operands_, bound, deadline_) ||
+            sweeper_.compare(literal, wanted, effort::firm) == Answer::same))) {
         return form;
       }
     }
@@ -81,6 +85,7 @@ class Lattice {
   using Member = std::pair<Affine, Literal>;
 
   const Facts& facts_;
+  Deadline& deadline_;
   Graph graph_;
   Sweeper sweeper_;
   Sum operands_;

@@ -9,14 +9,15 @@
 
 namespace relucc::verification {
 
-struct WindowSolver::Engine : CaDiCaL::Terminator {
+struct WindowSolver::Engine : CaDiCaL::Terminator, CaDiCaL::Learner {
   explicit Engine(const Deadline& limit) : deadline(limit) {
     solver.set("quiet", 1);
     solver.set("factor", 0);  // or CaDiCaL 3.0.0 adds variables of its own among ours
     solver.connect_terminator(this);
+    solver.connect_learner(this);
   }
 
-  // CaDiCaL is not written to be unwound, so the reason for stopping waits until it has returned.
+  // CaDiCaL asks this only before a decision. The reason for stopping waits until it has returned.
   bool terminate() override {
     try {
       if (!stop) {
@@ -27,6 +28,17 @@ struct WindowSolver::Engine : CaDiCaL::Terminator {
     }
     return stop != nullptr;
   }
+
+  // A run of conflicts has no decision, and can take minutes. Unwinding leaves the solver fit only
+  // to be destroyed, so it is the last resort.
+  bool learning(int /*size*/) override {
+    constexpr double patience = 0.2;
+    if (deadline.seconds_left() < -patience) {
+      throw OutOfTime();
+    }
+    return false;
+  }
+  void learn(int /*literal*/) override {}
 
   void add(std::initializer_list<int> clause) {
     for (const int literal : clause) {
@@ -68,6 +80,9 @@ void WindowSolver::include(std::span<const std::uint32_t> gates) {
 }
 
 void WindowSolver::include_gate(std::uint32_t gate) {
+  if (size_ % 4096 == 4095) {
+    engine_->deadline.check();
+  }
   const int z = variable(Literal::of(gate));
   if (std::exchange(variables_.at(gate).included, true)) {
     return;
