@@ -8,6 +8,7 @@
 #include "mapping/mapped.hpp"
 #include "relucc/circuit/flatten.hpp"
 #include "relucc/circuit/text.hpp"
+#include "relucc/core/lists.hpp"
 #include "support/campaigns.hpp"
 
 namespace relucc::testing {
@@ -144,6 +145,25 @@ TEST(MappedSize, FixedInputsAndDeadGatesTakeNothing) {
     output cipher)");
   EXPECT_EQ(checked_counts(circuit).neurons, 20);
   EXPECT_EQ(checked_counts(fix_inputs(circuit, std::array{std::string("key=0x5a5a5")})).neurons, 0);
+}
+
+// A threshold in one layer repeats the long sums that an earlier adder left.
+TEST(MappedSize, ForDepthDenseLogicGetsMoreCopies) {
+  Aig aig;
+  std::vector<Wire> a = aig.inputs(24);
+  std::vector<Wire> b = aig.inputs(24);
+  for (int round = 0; round < 5; ++round) {
+    a = aig.add(a, b);
+    a.pop_back();
+    std::ranges::rotate(b, b.begin() + 7);
+    b = list_of(b.size(), [&](std::size_t k) { return aig.differ(a[k], b[k]); });
+  }
+  const Circuit circuit = std::move(aig).finish(b);
+  const auto ands = std::ranges::count(list_of(circuit.size(), wire_at), GateKind::bit_and,
+                                       [&](Wire wire) { return circuit.kind(wire); });
+  const Counts counts = checked_counts(circuit, for_depth);
+  EXPECT_LE(static_cast<double>(counts.nonzeros), 4.9 * static_cast<double>(ands));
+  EXPECT_LE(counts.depth, 10);
 }
 
 TEST(MappedSize, WordGatesKeepTheirGadgets) {

@@ -224,6 +224,20 @@ TEST(RecoveredWords, ACounterIsShallowerToo) {
   EXPECT_LE(checked_counts(std::move(gates).finish(count), {.optimize = Optimize::depth}).depth, 3);
 }
 
+TEST(RecoveredWords, ForDepthTheLimbsOfAWideProductDoNotWaitForEachOther) {
+  Arithmetic gates(3);
+  const Bus product = product_of_inputs(gates, 24, 48);
+  const Circuit circuit = std::move(gates).finish(product);
+  const std::optional words =
+      mapping::recover_words(circuit, NumberFormat::float32, mapping::Recovery::shallow_sums);
+  ASSERT_TRUE(words);
+  Network network = map_circuit(words->circuit, {.shallow = true, .merge = true});
+  words->relabel(network.record);
+  network.record.source = pack_circuit(circuit);
+  EXPECT_LE(count(network).depth, 8);
+  EXPECT_TRUE(is_faithful(network, circuit));
+}
+
 TEST(RecoveredWords, EveryOutputKeepsItsLabelAndEveryNeuronHasAGate) {
   const Circuit circuit = gate_multiplier(8);
   const Record record = compile(circuit).record;

@@ -106,6 +106,40 @@ Arithmetic::Word Arithmetic::booth_product(const Word& a, const Word& b, std::si
   return total(std::move(columns));
 }
 
+// a - b is the complement of (not a) + b.
+Arithmetic::Word Arithmetic::difference(const Word& a, const Word& b) {
+  const auto complement = [&](Wire bit) { return logic.negate(bit); };
+  Word digits = sum({list_of(a, complement), b}, a.size() + 1);
+  std::transform(digits.begin(), digits.end() - 1, digits.begin(), complement);
+  return digits;
+}
+
+Arithmetic::Word Arithmetic::choose(Wire select, const Word& low, const Word& high) {
+  return list_of(std::min(low.size(), high.size()), [&](std::size_t k) {
+    return style_.is_tree ? differ(low[k], both(select, differ(low[k], high[k])))
+                          : logic.choose(select, low[k], high[k]);
+  });
+}
+
+Arithmetic::Word Arithmetic::divide(const Word& a, const Word& b) {
+  Word result(a.size());
+  Word rest(b.size(), logic.constant(false));
+  for (std::size_t k = a.size(); k-- > 0;) {
+    rest.insert(rest.begin(), a[k]);
+    const Word less = difference(rest, b);
+    result[k] = logic.negate(less.back());
+    rest = choose(result[k], rest, less);
+    rest.pop_back();
+  }
+  result.insert(result.end(), rest.begin(), rest.end());
+  return result;
+}
+
+std::array<Arithmetic::Word, 2> Arithmetic::order(const Word& a, const Word& b) {
+  const Wire is_less = difference(a, b).back();
+  return {choose(is_less, b, a), choose(is_less, a, b)};
+}
+
 Arithmetic::Word Arithmetic::count(const Word& bits) {
   Columns columns(static_cast<std::size_t>(std::bit_width(bits.size())));
   columns[0] = bits;
@@ -159,6 +193,35 @@ Circuit random_arithmetic(std::uint64_t seed) {
   if (random() % 4 == 0) {
     outputs.push_back(parts[0][random() % 10]);
   }
+  return std::move(gates).finish(outputs);
+}
+
+Circuit random_choices(std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  Arithmetic gates(seed);
+  const Arithmetic::Word inputs = gates.input(8);
+  std::array words{inputs, gates.input(8)};
+  Arithmetic::Word outputs;
+  for (int step = 0; step < 2; ++step) {
+    auto& [a, b] = words;
+    const std::uint64_t kind = random() % 4;
+    if (kind == 0) {
+      words = gates.order(a, b);
+    } else {
+      const Arithmetic::Word less = gates.difference(a, b);
+      outputs.push_back(less.back());
+      a = gates.choose(kind == 1 ? inputs[random() % inputs.size()] : less.back(), less, a);
+    }
+    // A shift moves the limbs.
+    if (random() % 2 == 0) {
+      std::ranges::rotate(a, a.end() - 1);
+    }
+    if (random() % 2 == 0) {
+      std::swap(a, b);
+    }
+  }
+  outputs.insert(outputs.end(), words[0].begin(), words[0].end());
+  outputs.insert(outputs.end(), words[1].begin(), words[1].end());
   return std::move(gates).finish(outputs);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -40,6 +41,14 @@ class Arithmetic {
   Word product(Word a, Word b, std::size_t width, bool is_signed = false);
   /// The same, unsigned, with a row for each two bits of b.
   Word booth_product(const Word& a, const Word& b, std::size_t width);
+  /// Modulo 2^N, with the borrow above that.
+  Word difference(const Word& a, const Word& b);
+  /// `high` where the select is 1.
+  Word choose(Wire select, const Word& low, const Word& high);
+  /// The quotient and then the remainder, by subtracting and choosing.
+  Word divide(const Word& a, const Word& b);
+  /// The lesser and then the greater.
+  std::array<Word, 2> order(const Word& a, const Word& b);
   Word count(const Word& bits);
   Wire at_least(const Word& word, std::uint64_t bound);
 
@@ -56,5 +65,7 @@ class Arithmetic {
 
 /// A sum of a few words, products, choices and counts, with few enough inputs to try them all.
 [[nodiscard]] Circuit random_arithmetic(std::uint64_t seed);
+/// Likewise a few steps that compare, subtract and choose.
+[[nodiscard]] Circuit random_choices(std::uint64_t seed);
 
 }  // namespace relucc::testing

@@ -41,6 +41,16 @@ class Forger {
         });
       case 5:
         return respell(GateKind::mux, [](Spelling& gate) { gate.operands[1] = gate.operands[2]; });
+      case 6:
+        return respell(GateKind::concat, [&](Spelling& gate) {
+          Wire& first = pick(gate.operands);
+          std::swap(first, pick(gate.operands));
+        });
+      case 7:
+        return respell(GateKind::add,
+                       [&](Spelling& gate) { gate.operands.back() = gate.operands.front(); });
+      case 8:
+        return respell(GateKind::add, [](Spelling& gate) { gate.kind = GateKind::bit_xor; });
       default:
         return respell(GateKind::slice, [](Spelling& gate) {
           gate.parameters[0] = gate.parameters[0] == 0 ? 1 : 0;
@@ -70,6 +80,12 @@ class Forger {
       case 5:
         limb.bits = wire_at(random_() % words_.circuit.size());
         return;
+      case 6:
+        return sum.limbs.resize(sum.limbs.size() + 1, Witness::Limb(limb));
+      case 7:
+        return std::swap(limb.bits, pick(pick(witness.sums).limbs).bits);
+      case 8:
+        return std::swap(pick(witness.matches).source, pick(witness.matches).source);
       default:
         return std::swap(signal.source, pick(sum.signals).source);
     }
@@ -88,6 +104,9 @@ class Forger {
   void forge_sum() {
     Witness::Sum& sum = words_.witness.sums[0];
     const Wire total = words_.circuit.operands(sum.limbs[0].bits)[0];
+    if (words_.circuit.kind(total) != GateKind::affine) {
+      return forge_operand(sum, total);
+    }
     respell_at(total, [](Spelling& gate) { gate.parameters.back() += 1; });
     const auto add = [&](std::vector<std::uint32_t> operands, std::uint64_t truth) {
       sum.signals.push_back({.operands = std::move(operands), .truth = truth});
@@ -111,6 +130,19 @@ class Forger {
   template <typename Items>
   auto pick(Items& items) -> decltype(items[0]) {
     return items[random_() % items.size()];
+  }
+
+  /// Likewise puts an input in the place of one bit of a word that is added.
+  void forge_operand(Witness::Sum& sum, Wire word) {
+    const Wire input = pick(words_.circuit.input_wires());
+    respell_at(word, [&](Spelling& gate) {
+      for (Witness::Signal& signal : sum.signals) {
+        if (signal.leaf && signal.leaf->wire == gate.operands[0]) {
+          signal.leaf->wire = gate.operands[0] = input;
+          return;
+        }
+      }
+    });
   }
 
   void respell(GateKind kind, const std::function<void(Spelling&)>& change) {
@@ -148,14 +180,17 @@ class Forger {
 }  // namespace
 
 std::optional<Pair> with_false_witness(const Circuit& source, std::uint64_t kind,
-                                       std::uint64_t seed) {
+                                       std::uint64_t seed, mapping::Recovery recovery) {
   // A narrow format gives several limbs.
-  const NumberFormat format = seed % 2 == 0 ? NumberFormat::float32 : NumberFormat::int8;
-  std::optional<mapping::RecoveredWords> words = mapping::recover_words(source, format);
-  if (!words) {
+  const NumberFormat narrow =
+      recovery == mapping::Recovery::sums_and_choices ? NumberFormat::float16 : NumberFormat::int8;
+  const NumberFormat format =
+      seed % 2 == 0 && recovery != mapping::Recovery::shallow_sums ? NumberFormat::float32 : narrow;
+  std::optional<mapping::RecoveredWords> words = mapping::recover_words(source, format, recovery);
+  if (!words || words->witness.sums.empty()) {
     return std::nullopt;
   }
-  constexpr std::uint64_t each = 7;
+  constexpr std::uint64_t each = 10;
   Forger forger(*words, seed * kinds_of_falsehood + kind);
   if (kind < each) {
     forger.change_circuit(kind);
@@ -167,7 +202,7 @@ std::optional<Pair> with_false_witness(const Circuit& source, std::uint64_t kind
     forger.change_circuit((seed + kind) % each);
     kind % 2 == 0 ? forger.claim_outputs(source) : forger.change_witness((seed + kind / 2) % each);
   }
-  Pair pair{mapping::map_gates(words->circuit, {.merge = true}), source};
+  Pair pair{mapping::map_gates(words->circuit, {.merge = true}, {.trusts_plan = true}), source};
   Record& record = pair.network.record;
   words->relabel(record);
   record.source = pack_circuit(source);

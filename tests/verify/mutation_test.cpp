@@ -154,22 +154,58 @@ TEST(Mutations, OfRecoveredSumsGetTheVerdictOfExhaustiveEvaluation) {
 
 // The network follows its recovered circuit, so all that stands between a wrong one and a proof is
 // the check of the witness.
-TEST(Mutations, OfWitnessesGetTheVerdictOfExhaustiveEvaluation) {
+void run_witness_campaign(std::uint64_t length, Circuit (*make)(std::uint64_t),
+                          mapping::Recovery recovery,
+                          const Oracle& oracle = is_right_by_plain_loop<>) {
   std::map<Verdict, std::uint64_t> counts;
-  const std::uint64_t circuits = lengthened(rounds(6));
+  const std::uint64_t circuits = lengthened(length);
   for (std::uint64_t number = 0; number < circuits; ++number) {
-    const Circuit source = random_arithmetic(number);
+    const Circuit source = make(number);
     for (std::uint64_t kind = 0; kind < kinds_of_falsehood; ++kind) {
       SCOPED_TRACE(fmt::format("circuit {}, falsehood {}", number, kind));
-      if (const std::optional<Pair> pair = with_false_witness(source, kind, number)) {
-        ++counts[checked_verdict(*pair, is_right_by_plain_loop<>)];
-        ASSERT_FALSE(HasFailure());
+      if (const std::optional<Pair> pair = with_false_witness(source, kind, number, recovery)) {
+        ++counts[checked_verdict(*pair, oracle)];
+        ASSERT_FALSE(::testing::Test::HasFailure());
       }
     }
   }
   fmt::print("{} mutants refuted, {} proved\n", counts[Verdict::refuted], counts[Verdict::proved]);
   EXPECT_GT(counts[Verdict::refuted], circuits);
   EXPECT_GT(counts[Verdict::proved], circuits);
+}
+
+TEST(Mutations, OfWitnessesGetTheVerdictOfExhaustiveEvaluation) {
+  run_witness_campaign(rounds(4), random_arithmetic, mapping::Recovery::sums);
+}
+
+TEST(Mutations, OfWitnessesOfShallowSumsGetTheVerdictOfExhaustiveEvaluation) {
+  const auto make = [](std::uint64_t seed) {
+    Arithmetic gates(seed);
+    const Arithmetic::Word a = gates.input(6);
+    const Arithmetic::Word product = gates.product(a, gates.input(5), 10 + seed % 2);
+    return std::move(gates).finish(product);
+  };
+  run_witness_campaign(rounds(2), make, mapping::Recovery::shallow_sums);
+}
+
+TEST(Mutations, OfWitnessesOfChoicesGetTheVerdictOfExhaustiveEvaluation) {
+  run_witness_campaign(full_or_brief(3, 1), random_choices, mapping::Recovery::sums_and_choices,
+                       is_right_by_exhaustive_test);
+}
+
+// Most of the type is not tried, and a network must not hide a fault there.
+TEST(Mutations, OfExponentialsGetTheVerdictOfExhaustiveEvaluation) {
+  const auto make = [](std::uint64_t seed) {
+    return compiled(gate_on_inputs("exp fixed<5> 1"), seed);
+  };
+  run_campaign(rounds(2), make, is_right_by_exhaustive_test, false);
+}
+
+TEST(Mutations, OfLongMediansGetTheVerdictOfExhaustiveEvaluation) {
+  const auto make = [](std::uint64_t seed) {
+    return compiled(gate_on_inputs("median num<0,1> 17"), seed);
+  };
+  run_campaign(rounds(2), make, is_right_by_exhaustive_test, false);
 }
 
 TEST(Mutations, OfFusedSumsGetTheVerdictOfExhaustiveEvaluation) {
@@ -187,7 +223,8 @@ TEST(Mutations, OfLongDivisionGetTheVerdictOfExhaustiveEvaluation) {
     const Circuit circuit = gate_on_inputs(gates[seed % gates.size()]);
     const NumberFormat format = seed % 4 > 1 ? NumberFormat::float32 : NumberFormat::bfloat16;
     const Optimize goal = seed % 5 == 4 ? Optimize::depth : Optimize::size;
-    return Pair{compile(circuit, {.optimize = goal, .format = format}), circuit};
+    const Layout layout = seed / 2 == 2 ? Layout::mlp : Layout::dag;
+    return Pair{compile(circuit, {.optimize = goal, .layout = layout, .format = format}), circuit};
   };
   run_campaign(full_or_brief(8, 4), make, is_right_by_exhaustive_test, false);
 }

@@ -57,8 +57,8 @@ struct Witness {
     friend bool operator==(const Digit&, const Digit&) = default;
   };
 
-  /// A gate that converts a total to bits. The lowest are the next digits of the sum, and the
-  /// others are carried.
+  /// A gate that converts a total to bits, or for the last limb, one that adds words. Its lowest
+  /// bits are the next digits of the sum, and the others are carried.
   struct Limb {
     Wire bits{};
     std::vector<Digit> digits;

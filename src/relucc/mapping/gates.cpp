@@ -1,12 +1,14 @@
 #include "relucc/mapping/gates.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 #include "relucc/mapping/arithmetic/word_plan.hpp"
 #include "relucc/mapping/candidates.hpp"
+#include "relucc/mapping/emit/copies.hpp"
 #include "relucc/mapping/emit/writer.hpp"
 #include "relucc/mapping/stages.hpp"
 #include "relucc/mapping/tables/inner.hpp"
@@ -20,6 +22,16 @@ namespace {
 /// knows which of its bits are constant and when the others are ready. If it does, it must wait.
 enum class Fate : std::uint8_t { dead, logic, lowered, waiting };
 
+/// An XOR takes three, and a majority four.
+std::size_t count_ands(const Logic& logic) {
+  const std::vector<std::uint32_t> readers = count_readers(logic);
+  return sum_of<std::size_t>(
+      std::views::iota(Node{0}, static_cast<Node>(readers.size())), [&](Node node) {
+        constexpr std::array<std::size_t, 4> ands{0, 1, 3, 4};
+        return readers[node] == 0 ? 0 : ands[static_cast<std::size_t>(logic.graph.operation(node))];
+      });
+}
+
 class CircuitMapper {
  public:
   /// With no plan, each gate on words gets its usual gadget.
@@ -30,7 +42,8 @@ class CircuitMapper {
         draft_(circuit.inputs(), true),
         lowering_(circuit, draft_, options) {}
 
-  Draft run() && {
+  /// Gives the draft, and the size of its logic in ANDs if it is all logic.
+  std::pair<Draft, std::size_t> run(bool maps_once) && {
     const std::vector<bool> needed = plan_ != nullptr ? plan_->needed : live_gates(*circuit_);
     for (std::size_t gate = 0; gate < circuit_->size(); ++gate) {
       report_turn("reading logic", gate, circuit_->size());
@@ -41,14 +54,20 @@ class CircuitMapper {
     std::ranges::for_each(circuit_->output_wires(), [&](Wire wire) { add_roots(wire); });
 
     Settings settings = settings_for(options_, logic_.graph.size());
+    settings.remappings = maps_once ? 0 : settings.remappings;
+    const std::size_t ands = is_all_logic() ? count_ands(logic_) : 0;
     tables_ = recover_tables(logic_, settings, options_);
     settings.hurry_every_root = std::ranges::count(fates_, Fate::waiting) > 0 || !tables_.empty();
     const Cover cover = optimize(logic_, settings);
     write(cover, settings);
-    return std::move(draft_);
+    return {std::move(draft_), tables_.empty() ? ands : 0};
   }
 
  private:
+  [[nodiscard]] bool is_all_logic() const {
+    return std::ranges::count(fates_, Fate::waiting) == 0 &&
+           std::ranges::count(fates_, Fate::lowered) == std::ssize(circuit_->input_wires());
+  }
   [[nodiscard]] bool is_bits(Wire wire) const { return circuit_->type(wire).is_bits(); }
   [[nodiscard]] std::span<Literal> bits(Wire wire) {
     if (!is_bits(wire)) {
@@ -337,15 +356,15 @@ class CircuitMapper {
 
 }  // namespace
 
-Network map_gates(const Circuit& circuit, const LowerOptions& options) {
+Network map_gates(const Circuit& circuit, const LowerOptions& options, Shortcuts shortcuts) {
   const auto build = [&](const WordPlan* plan) {
-    Draft draft = CircuitMapper(circuit, options, plan).run();
-    return assemble(std::move(draft),
-                    {.format = options.format, .neuron_cost = 64, .longest_form = 256});
+    auto [draft, ands] = CircuitMapper(circuit, options, plan).run(shortcuts.maps_once);
+    return options.shallow ? assemble_sparsely(std::move(draft), options.format, ands)
+                           : assemble(std::move(draft), few_copies(options.format));
   };
   const std::optional<WordPlan> plan = plan_words(circuit, options);
-  if (!plan) {
-    return build(nullptr);
+  if (!plan || shortcuts.trusts_plan) {
+    return build(plan ? &*plan : nullptr);
   }
   const auto usual = [&](const auto& /*best*/) { return build(nullptr); };
   const auto planned = [&](const auto& /*best*/) { return build(&*plan); };

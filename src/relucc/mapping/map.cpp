@@ -28,14 +28,15 @@ const Circuit* plan_for(const Circuit& circuit, Wire wire, TablePlanner& planner
                           : nullptr;
 }
 
-Network map_with_plans(const Circuit& circuit, const LowerOptions& options) {
+Network map_with_plans(const Circuit& circuit, const LowerOptions& options,
+                       Shortcuts shortcuts = {}) {
   TablePlanner planner(options);
   std::size_t gate = 0;
   while (gate < circuit.size() && plan_for(circuit, wire_at(gate), planner) == nullptr) {
     ++gate;
   }
   if (gate == circuit.size()) {
-    return map_gates(circuit, options);
+    return map_gates(circuit, options, shortcuts);
   }
   Rewriting rewriting(circuit);
   for (gate = 0; gate < circuit.size(); ++gate) {
@@ -76,8 +77,14 @@ std::optional<Network> map_collapsed(const Circuit& circuit, const LowerOptions&
   return std::move(rewriting).map(options);
 }
 
-Network map_recovered(const RecoveredWords& words, const LowerOptions& options) try {
-  Network network = map_with_plans(words.circuit, options);
+/// In gates. Beyond this there is time for recovery and for one mapping, and no more. Depth would
+/// need several, since no forecast says which way is the shallowest.
+constexpr std::size_t large_source = 300'000;
+
+Network map_recovered(const RecoveredWords& words, std::size_t source_gates,
+                      const LowerOptions& options) try {
+  Network network = map_with_plans(words.circuit, options,
+                                   {.trusts_plan = true, .maps_once = source_gates > large_source});
   words.relabel(network.record);
   return network;
 } catch (const FormatError& error) {
@@ -85,7 +92,8 @@ Network map_recovered(const RecoveredWords& words, const LowerOptions& options) 
 }
 
 Draft plain_draft(const Circuit& circuit, const LowerOptions& options) {
-  return lower(circuit, {.format = options.format, .shallow = options.shallow});
+  return lower(circuit,
+               {.format = options.format, .shallow = options.shallow, .layered = options.layered});
 }
 
 /// The goal of one gadget a gate, or less. Assembling that network would take more memory.
@@ -122,7 +130,10 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
   }
   const std::size_t bound = plain_bound(circuit, options);
   const std::optional<RecoveredWords> words =
-      recovers ? recover_words(circuit, options.format) : std::nullopt;
+      recovers && !(options.shallow && circuit.size() > large_source)
+          ? recover_words(circuit, options.format,
+                          options.shallow ? Recovery::sums : Recovery::sums_and_choices)
+          : std::nullopt;
   // A large circuit is mapped both ways only if the forecast leaves the outcome in doubt.
   const auto saves = [&](std::size_t whole) {
     return words && 20 * words->saving > static_cast<float>(whole);
@@ -132,9 +143,20 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
     return is_sure && best ? std::nullopt : std::optional(map_with_plans(circuit, options));
   };
   // Sums lose many labels and the narrow formats, which a small saving is not worth.
-  const auto recovered = [&](const auto& best) {
-    return saves(best ? best->neurons : 0) ? std::optional(map_recovered(*words, options))
-                                           : std::nullopt;
+  bool is_too_deep = false;
+  const auto recovered = [&](const auto& best) -> std::optional<Network> {
+    if (!saves(best ? best->neurons : 0)) {
+      return std::nullopt;
+    }
+    Network network = map_recovered(*words, circuit.size(), options);
+    is_too_deep = options.shallow && best && count(network).depth > best->goal;
+    return network;
+  };
+  // Parting the limbs takes about three times the neurons, so it is for sums that would be lost.
+  const auto parted = [&](const auto& /*best*/) {
+    const std::optional<RecoveredWords> sums =
+        is_too_deep ? recover_words(circuit, options.format, Recovery::shallow_sums) : std::nullopt;
+    return sums ? std::optional(map_recovered(*sums, circuit.size(), options)) : std::nullopt;
   };
   const auto collapsed = [&](const auto& best) {
     return best && best->neurons > 3 ? map_collapsed(circuit, options) : std::nullopt;
@@ -150,7 +172,7 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
   if (is_sure) {
     std::swap(first, second);
   }
-  return best_network({first, second, {collapsed}, {.build = plain, .is_ceiling = true}},
+  return best_network({first, second, {parted}, {collapsed}, {.build = plain, .is_ceiling = true}},
                       options.shallow);
 }
 

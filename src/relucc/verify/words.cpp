@@ -36,7 +36,7 @@ class SumIdentity {
     }
     Big unit = 1;
     for (const Witness::Limb& limb : sum_.limbs) {
-      if (!spells_its_total(limb) || !add_total(circuit_.operands(limb.bits)[0], unit)) {
+      if (limb.digits.size() > circuit_.type(limb.bits).columns() || !add_limb(limb.bits, unit)) {
         return false;
       }
       for (std::size_t column = limb.digits.size(); column < circuit_.type(limb.bits).columns();
@@ -93,15 +93,49 @@ class SumIdentity {
     }
   }
 
-  [[nodiscard]] bool spells_its_total(const Witness::Limb& limb) const {
+  /// Whether what a word loses by wrapping is a multiple of 2^N, at that scale.
+  [[nodiscard]] bool may_wrap(Wire word, const Big& scale) const {
+    return (scale << circuit_.type(word).columns()) % modulus_ == 0;
+  }
+
+  /// Adds scale · (a gate that converts a whole total to bits).
+  bool add_converted(Wire wire, const Big& scale) {
     constexpr std::size_t widest = 52;
-    const Gate gate = circuit_.gate(limb.bits);
-    if (gate.kind != GateKind::convert || !gate.type.is_bits() || gate.type.columns() > widest ||
-        limb.digits.size() > gate.type.columns()) {
+    const Gate gate = circuit_.gate(wire);
+    if (gate.kind != GateKind::convert || !gate.type.is_bits() || gate.type.columns() > widest) {
       return false;
     }
-    const double most = power_of_two(static_cast<int>(gate.type.columns())) - 1;
-    return lies_within(circuit_.type(gate.operands[0]).range(), {0, most, 0});
+    const std::size_t room = may_wrap(wire, scale) ? widest : gate.type.columns();
+    const double most = power_of_two(static_cast<int>(room)) - 1;
+    return lies_within(circuit_.type(gate.operands[0]).range(), {0, most, 0}) &&
+           add_total(gate.operands[0], scale);
+  }
+
+  /// Adds scale · (a word that is put together from bits and converted totals).
+  bool add_word(Wire wire, Big scale) {
+    const bool is_joined = circuit_.kind(wire) == GateKind::concat;
+    for (const Wire part : is_joined ? circuit_.operands(wire) : std::span(&wire, 1)) {
+      const GateKind kind = circuit_.kind(part);
+      if (kind == GateKind::constant && circuit_.type(part).is_bit()) {
+        add({}, circuit_.parameters(part)[0] == 0 ? 0 : scale);
+      } else if (!(kind == GateKind::convert ? add_converted(part, scale)
+                                             : add_bit(part, scale, {}))) {
+        return false;
+      }
+      scale <<= circuit_.type(part).columns();
+    }
+    return true;
+  }
+
+  /// Adds scale · (the value of a limb's gate).
+  bool add_limb(Wire wire, const Big& scale) {
+    if (circuit_.kind(wire) != GateKind::add) {
+      return add_converted(wire, scale);
+    }
+    return circuit_.type(wire).is_bits() && circuit_.type(wire).columns() <= Witness::widest_sum &&
+           may_wrap(wire, scale) && std::ranges::all_of(circuit_.operands(wire), [&](Wire word) {
+             return add_word(word, scale);
+           });
   }
 
   /// Adds scale · factors · (an affine gate with whole weights), through `add_operand`.

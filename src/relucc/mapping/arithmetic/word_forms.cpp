@@ -85,15 +85,21 @@ class FormChooser {
     }
   }
 
-  /// Limbs cancel only where those of the reader and of the word begin at the same bit.
+  /// Limbs cancel only where those of the reader and of the word begin at the same bit, or where
+  /// the reader has just one.
   void read_number(Wire reader, OriginWord bits) {
-    const std::size_t run = run_length(bits);
-    const bool is_number = run > 0 && 2 * run > circuit_->type(wire_at(bits[0].gate)).columns();
-    if (is_number) {
-      words_[index(reader)].numbers.push_back(bits[0].gate);
-      ++words_[bits[0].gate].number_readers;
+    const bool is_one_limb = number_limb(format_, bits.size()) == bits.size();
+    while (!bits.empty()) {
+      const std::size_t run = run_length(bits);
+      const bool is_number = run > 0 && 2 * run > circuit_->type(wire_at(bits[0].gate)).columns();
+      if (is_number) {
+        words_[index(reader)].numbers.push_back(bits[0].gate);
+        ++words_[bits[0].gate].number_readers;
+      }
+      const std::size_t end = is_one_limb ? std::max<std::size_t>(run, 1) : bits.size();
+      read_bits(bits.first(end).subspan(is_number ? run : 0));
+      bits = bits.subspan(end);
     }
-    read_bits(bits.subspan(is_number ? run : 0));
   }
 
   void read_operands(Wire wire) {

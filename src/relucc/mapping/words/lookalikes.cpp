@@ -102,7 +102,7 @@ void Lookalikes::take_samples() {
     std::uint64_t run = random();
     for (const Node leaf : graph_->leaves()) {
       std::uint64_t changes = random();
-      for (std::size_t quartering = rounds / 2; quartering <= round; ++quartering) {
+      for (std::size_t quartering = 3; quartering <= round % 6; ++quartering) {
         changes &= random();
         changes &= random();
       }

@@ -33,7 +33,8 @@ class Lookalikes {
   [[nodiscard]] std::uint64_t parity_hash(Node node) const;
 
  private:
-  static constexpr std::size_t rounds = 6;
+  /// With fewer, one of the thousands of adders in a wide product is often misjudged.
+  static constexpr std::size_t rounds = 24;
   using Samples = std::array<std::uint64_t, rounds>;
 
   struct Entry {

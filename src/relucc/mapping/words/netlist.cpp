@@ -7,6 +7,7 @@
 #include "relucc/mapping/stages.hpp"
 #include "relucc/mapping/translate.hpp"
 #include "relucc/mapping/words/regroup.hpp"
+#include "relucc/mapping/words/straighten.hpp"
 
 namespace relucc::mapping::words {
 namespace {
@@ -76,6 +77,9 @@ Netlist::Netlist(const Circuit& source) : circuit(&source) {
 
 void Netlist::merge_equal_nodes() {
   restructure(merge_equal_signals(logic));
+  if (std::optional<Logic> restored = restore_products(logic)) {
+    restructure(expose_adders(*restored));
+  }
   for (int round = 0; round < 4; ++round) {
     std::optional<Logic> regrouped = regroup_trees(logic);
     if (!regrouped && round > 0) {
@@ -86,6 +90,25 @@ void Netlist::merge_equal_nodes() {
     }
     restructure(expose_adders(logic));
   }
+  sort_twins();
+}
+
+std::ptrdiff_t Netlist::straighten() {
+  const auto live_nodes = [&] {
+    return std::ranges::count_if(count_readers(logic),
+                                 [](std::uint32_t count) { return count > 0; });
+  };
+  const std::ptrdiff_t before = live_nodes();
+  for (const auto pass : {straighten_carries, straighten_selects}) {
+    if (std::optional<Logic> changed = pass(logic)) {
+      restructure(std::move(*changed));
+    }
+  }
+  sort_twins();
+  return before - live_nodes();
+}
+
+void Netlist::sort_twins() {
   std::ranges::sort(twins, {}, [](const Witness::Twin& twin) { return place_of(twin.later); });
 }
 

@@ -19,6 +19,9 @@ class Netlist {
 
   /// Merges the nodes that a solver finds equal, which brings more adders to light.
   void merge_equal_nodes();
+  /// Makes chains of the carries and comparisons around choices between words. Gives how many
+  /// gates that saves.
+  std::ptrdiff_t straighten();
 
   /// Those that the graph does not compute are `lost`.
   [[nodiscard]] std::span<const Literal> bits(Wire wire) const {
@@ -38,6 +41,7 @@ class Netlist {
 
  private:
   void restructure(Logic changed);
+  void sort_twins();
 
   std::vector<std::uint32_t> first_bits_;
   std::vector<std::optional<WireBit>> names_;  // for each node

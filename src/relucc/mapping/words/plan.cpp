@@ -13,11 +13,12 @@ namespace relucc::mapping::words {
 namespace {
 
 /// Each as wide as it can be with a total under 2^bits. None if a single column is too tall.
-std::vector<Limb> widest_limbs(std::span<const std::uint64_t> heights, int bits) {
+std::vector<Limb> widest_limbs(std::span<const std::uint64_t> heights, int bits,
+                               bool carries = true) {
   std::vector<Limb> limbs;
   std::uint64_t carry = 0;
   for (std::uint32_t place = 0; place < heights.size();) {
-    Limb limb{place, 0, carry};
+    Limb limb{place, 0, carries ? carry : 0};
     for (; place < heights.size() && std::cmp_less(limb.count, bits) &&
            (limb.most + (heights[place] << limb.count)) >> bits == 0;
          ++place) {
@@ -33,14 +34,19 @@ std::vector<Limb> widest_limbs(std::span<const std::uint64_t> heights, int bits)
   return limbs;
 }
 
-// The fewest, and then the narrowest, which leave the most room in their rows.
-std::vector<Limb> choose_limbs(std::span<const Row> rows, std::size_t width, int precision) {
+std::vector<std::uint64_t> column_heights(std::span<const Row> rows, std::size_t width) {
   std::vector<std::uint64_t> heights(width);
   for (const Row& row : rows) {
     for (const Row::Term& term : row.terms) {
       ++heights[term.place];
     }
   }
+  return heights;
+}
+
+// The fewest, and then the narrowest, which leave the most room in their rows.
+std::vector<Limb> choose_limbs(std::span<const Row> rows, std::size_t width, int precision) {
+  const std::vector<std::uint64_t> heights = column_heights(rows, width);
   std::vector<Limb> limbs = widest_limbs(heights, precision);
   for (int bits = precision - 1; bits > 0 && !limbs.empty(); --bits) {
     std::vector<Limb> narrower = widest_limbs(heights, bits);
@@ -201,6 +207,20 @@ std::vector<Plan> plan_sums(const Logic& logic, const Adders& adders, NumberForm
     }
   }
   return plans;
+}
+
+bool part_limbs(std::span<Plan> plans, NumberFormat format) {
+  // In float32, a total of so many bits gives up three digits a layer, and a wider one in two.
+  const int bits = std::min(12, traits(format).precision);
+  for (Plan& plan : plans) {
+    std::vector<Limb> limbs =
+        widest_limbs(column_heights(plan.expansion.rows, plan.sum.digits.size()), bits, false);
+    if (plan.limbs.size() > 1 && limbs.size() > 1) {
+      plan.limbs = std::move(limbs);
+      plan.is_parted = true;
+    }
+  }
+  return std::ranges::any_of(plans, &Plan::is_parted);
 }
 
 std::vector<std::uint32_t> digit_owners(const Graph& graph, std::span<const Plan> plans) {

@@ -30,11 +30,17 @@ struct Plan {
   /// About how many neurons it takes, and how many it spares the mapper.
   float cost = 0;
   float saving = 0;
+  /// Whether its limbs take in no carry, so that their bits have still to be added up.
+  bool is_parted = false;
 };
 
 /// The sums that take fewer neurons as arithmetic that is exact in the format.
 [[nodiscard]] std::vector<Plan> plan_sums(const Logic& logic, const Adders& adders,
                                           NumberFormat format);
+
+/// Gives each plan of several limbs narrow ones that do not wait for each other. False if there is
+/// no such plan.
+[[nodiscard]] bool part_limbs(std::span<Plan> plans, NumberFormat format);
 
 /// For each node, one more than the number of the plan that gives it, or else 0.
 [[nodiscard]] std::vector<std::uint32_t> digit_owners(const Graph& graph,

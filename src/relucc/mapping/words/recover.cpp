@@ -7,6 +7,38 @@
 #include "relucc/mapping/words/write.hpp"
 
 namespace relucc::mapping {
+namespace {
+
+bool has_full_adders(const Graph& graph) {
+  constexpr std::ptrdiff_t fewest_carries = 8;
+  return std::ranges::count(std::views::iota(Node{0}, static_cast<Node>(graph.size())),
+                            Operation::majority,
+                            [&](Node node) { return graph.operation(node); }) >= fewest_carries;
+}
+
+/// Those of a shifter, whose selects are inputs, do not count.
+bool has_word_choices(const Logic& logic) {
+  return std::ranges::any_of(words::find_choices(logic), [&](const auto& group) {
+    return logic.graph.operation(group[0].select.signal()) != Operation::leaf;
+  });
+}
+
+/// Whether a path passes several gates that are each read as widely as a select. A divider whose
+/// choices show only once its equal gates are merged has such a path.
+bool has_run_of_selects(const Logic& logic) {
+  constexpr std::uint32_t fewest_readers = 24;
+  constexpr std::uint32_t fewest_selects = 6;
+  const std::vector<std::uint32_t> readers = count_readers(logic);
+  std::vector<std::uint32_t> selects(readers.size());
+  for (Node node = 1; node < readers.size(); ++node) {
+    selects[node] = (readers[node] >= fewest_readers ? 1 : 0) +
+                    most_of<std::uint32_t>(logic.graph.fanins(node),
+                                           [&](Literal fanin) { return selects[fanin.signal()]; });
+  }
+  return std::ranges::max(selects) >= fewest_selects;
+}
+
+}  // namespace
 
 void RecoveredWords::relabel(Record& record) const {
   record.words = {pack_circuit(circuit), std::exchange(record.wires, {}), pack_witness(witness)};
@@ -27,22 +59,36 @@ void RecoveredWords::relabel(Record& record) const {
   }
 }
 
-std::optional<RecoveredWords> recover_words(const Circuit& source, NumberFormat format) {
+std::optional<RecoveredWords> recover_words(const Circuit& source, NumberFormat format,
+                                            Recovery recovery) {
   if (!is_on_bits(source)) {
     return std::nullopt;
   }
   words::Netlist netlist(source);
-  // Most logic has next to no full adders, and is spared the search.
-  constexpr std::ptrdiff_t fewest_carries = 8;
-  const Graph& graph = netlist.logic.graph;
-  if (std::ranges::count(std::views::iota(Node{0}, static_cast<Node>(graph.size())),
-                         Operation::majority,
-                         [&](Node node) { return graph.operation(node); }) < fewest_carries) {
+  // Most logic has neither, and is spared the search.
+  const bool adds = has_full_adders(netlist.logic.graph);
+  const bool chooses = recovery == Recovery::sums_and_choices;
+  if (!adds &&
+      !(chooses && (has_word_choices(netlist.logic) || has_run_of_selects(netlist.logic)))) {
     return std::nullopt;
   }
   netlist.merge_equal_nodes();
-  const words::Adders adders(netlist.logic);
-  return words::write_circuit(netlist, words::plan_sums(netlist.logic, adders, format));
+  words::Datapath datapath;
+  if (chooses && has_word_choices(netlist.logic)) {
+    constexpr float neurons_a_gate = 0.25;
+    const auto saved = static_cast<float>(std::max<std::ptrdiff_t>(netlist.straighten(), 0));
+    datapath = words::plan_datapath(netlist.logic, format);
+    datapath.saving += neurons_a_gate * saved;
+  }
+  std::vector<words::Plan> plans;
+  if (adds) {
+    const words::Adders adders(netlist.logic);
+    plans = words::plan_sums(netlist.logic, adders, format);
+  }
+  if (recovery == Recovery::shallow_sums && !words::part_limbs(plans, format)) {
+    return std::nullopt;
+  }
+  return words::write_circuit(netlist, std::move(plans), std::move(datapath));
 }
 
 }  // namespace relucc::mapping

@@ -26,8 +26,18 @@ struct RecoveredWords {
   void relabel(Record& record) const;
 };
 
-/// For a flat circuit. Empty unless it is on bits, and has sums that are worth recovering.
-[[nodiscard]] std::optional<RecoveredWords> recover_words(const Circuit& source,
-                                                          NumberFormat format);
+/// What to recover, and how to write it.
+enum class Recovery : std::uint8_t {
+  /// Sums, each limb of which waits for the carry of the one below.
+  sums,
+  /// Subtractions, comparisons and choices as well. They save neurons, and cost layers.
+  sums_and_choices,
+  /// Sums whose limbs are added up side by side, and then to each other.
+  shallow_sums,
+};
+
+/// For a flat circuit. Empty unless it is on bits, and has arithmetic that is worth recovering.
+[[nodiscard]] std::optional<RecoveredWords> recover_words(
+    const Circuit& source, NumberFormat format, Recovery recovery = Recovery::sums_and_choices);
 
 }  // namespace relucc::mapping

@@ -1,7 +1,9 @@
 #include "relucc/mapping/words/regroup.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "relucc/core/depth_first.hpp"
 #include "relucc/core/lists.hpp"
 #include "relucc/core/progress.hpp"
 
@@ -148,7 +150,80 @@ class Regrouper {
   bool has_changed_ = false;
 };
 
+/// The factors of an AND of two ANDs, ascending. Empty for any other gate.
+std::vector<Literal> four_factors(const Graph& graph, Literal a, Literal b) {
+  std::vector<Literal> factors;
+  for (const Literal part : {a, b}) {
+    if (part.negated() || graph.operation(part.signal()) != Operation::conjunction) {
+      return {};
+    }
+    std::ranges::copy(graph.fanins(part.signal()), std::back_inserter(factors));
+  }
+  std::ranges::sort(factors);
+  return factors;
+}
+
 }  // namespace
+
+std::optional<Logic> restore_products(Logic logic) {
+  const std::vector<std::uint32_t> readers = count_readers(logic);
+  Graph& graph = logic.graph;
+  std::map<std::vector<Literal>, Node> products;
+  std::vector<std::array<Literal, 2>> added;
+  for (Node node = 1; node < readers.size(); ++node) {
+    report_turn("regrouping", node, readers.size());
+    if (readers[node] == 0 || graph.operation(node) != Operation::conjunction) {
+      continue;
+    }
+    const Literal a = graph.fanins(node)[0];
+    const Literal b = graph.fanins(node)[1];
+    if (!a.negated()) {
+      products.emplace(four_factors(graph, a, b), node);
+    } else if (!four_factors(graph, !a, !b).empty()) {
+      added.push_back({!a, !b});
+    }
+  }
+  std::map<Node, Literal> stand_ins;
+  for (const auto& [a, b] : added) {
+    const auto found = products.find(four_factors(graph, a, b));
+    if (found != products.end() && graph.make_and(a, b).signal() != found->second) {
+      stand_ins.emplace(found->second, graph.make_and(a, b));
+    }
+  }
+  return with_stand_ins(logic, stand_ins);
+}
+
+std::optional<Logic> with_stand_ins(const Logic& logic, const std::map<Node, Literal>& stand_ins) {
+  if (stand_ins.empty()) {
+    return std::nullopt;
+  }
+  const Graph& graph = logic.graph;
+  const std::vector<std::uint32_t> readers = count_readers(logic);
+  const auto reads = [&](Node node) {
+    const auto found = stand_ins.find(node);
+    return found == stand_ins.end() ? graph.fanins(node) : std::span(&found->second, 1);
+  };
+  std::vector<Node> live(graph.size());
+  std::iota(live.begin(), live.end(), 0);
+  std::erase_if(live, [&](Node node) { return readers[node] == 0; });
+  bool has_cycle = false;
+  DepthFirstOrder sorted(graph.size(), "regrouping");
+  sorted.add(
+      live, reads, [](Node /*reader*/, Literal read) { return read.signal(); },
+      [&](auto /*cycle*/) { has_cycle = true; });
+  if (has_cycle) {
+    return std::nullopt;
+  }
+  Rebuilder rebuilder(logic);
+  for (const Node node : sorted.order) {
+    if (stand_ins.contains(node)) {
+      rebuilder.set(node, rebuilder[stand_ins.at(node)]);
+    } else if (graph.operation(node) != Operation::leaf) {
+      rebuilder.set(node, rebuilder.copy(node));
+    }
+  }
+  return std::move(rebuilder).finish();
+}
 
 std::optional<Logic> regroup_trees(const Logic& logic) { return Regrouper(logic).run(); }
 
