@@ -13,6 +13,7 @@ from .._errors import ExactnessWarning, InputError, warn
 from .._network import Network
 from .._values.numbers import shown
 from .._values.types import format_name
+from .programs import has_precondition, with_words_out
 
 if TYPE_CHECKING:
     import torch
@@ -105,7 +106,8 @@ def compare(
         readout = opened._readout if readout is None else readout
         encoding = opened._encoding if encoding is None else encoding
     name = "exact" if readout is None else str(readout)
-    interface = _core.make_interface(source._handle, _encoding_texts(encoding), name)
+    judged = with_words_out(source) if source._signature and name == "sign" else source
+    interface = _core.make_interface(judged._handle, _encoding_texts(encoding), name)
     if isinstance(opened, ImportedNetwork):
         model = opened._model
     elif isinstance(opened, Network):
@@ -114,10 +116,18 @@ def compare(
         from .modules import read_module
 
         model = read_module(opened, interface)
-    interface.check(model)
+    try:
+        interface.check(model)
+    except InputError as error:
+        if not (source._signature and has_precondition(source)):
+            raise
+        raise InputError(
+            f"{error}. The program has the output 'precondition' too: a model is compared on "
+            "every input of the declared types, so make the program without requires"
+        ) from None
     if format := format_name(dtype):
         model = model.computing_in(format)
-    return Comparison(model, source, interface, readout, encoding)
+    return Comparison(model, judged, interface, readout, encoding)
 
 
 def load(

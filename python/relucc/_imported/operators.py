@@ -6,6 +6,7 @@ operators. So hooks, loops and functional calls need no care of their own.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -35,10 +36,19 @@ _BLANKS = frozenset(
     for spelling in ("{}", "{}_like", "new_{}")
     for kind in ("zeros", "ones", "empty")
 )
+# PyTorch's kernels add these to the names that its users know.
+_KERNEL_AFFIXES = re.compile("^native_|_legit.*|_forward_only$")
 _ADVICE = {
     "sigmoid": 'if it comes last, leave it out, and read the logits with readout="sign"',
     "softmax": 'if it comes last, leave it out, and read the logits with readout="argmax"',
-    "embedding_bag_forward_only": "of relucc's own modules, only the dense form can be read",
+    "argmax": 'if it comes last, leave it out, and read the logits with readout="argmax"',
+    "gt": 'if it comes last, leave it out, and read the logits with readout="sign"',
+    "round": 'if it comes last, leave it out, and read the outputs with readout="nearest"',
+    "mean": "take the sum, and multiply it by a constant",
+    "batch_norm": "call eval(), and fold it into its linear layer with "
+    "torch.nn.utils.fuse_linear_bn_eval",
+    "embedding_bag": "of relucc's own modules, only the dense form can be read, which "
+    "to_torch(dense=True) gives",
     "embedding": 'multiply a one-hot input by its weights instead, with encoding="one_hot"',
     "local_scalar_dense": "a module may not branch on its input, or take a number from it",
 }
@@ -67,7 +77,7 @@ class Symbolic(torch.Tensor):  # type: ignore[misc]
 
 
 def _refusal(name: str) -> InputError:
-    name = name.strip("_")
+    name = _KERNEL_AFFIXES.sub("", name.strip("_"))
     advice = _ADVICE.get(
         name.removeprefix("log_"), "a model may have linear layers, ReLUs and skip connections"
     )
@@ -90,7 +100,9 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
         options = options or {}
         name = operator.overloadpacket.__name__
         if torch.Tag.nondeterministic_seeded in operator.tags:
-            raise InputError(f"the operator '{name}' is random; for dropout, call eval() first")
+            raise InputError(
+                f"the operator '{name.strip('_')}' is random; for dropout, call eval() first"
+            )
         followed = [each for each in tree_leaves((arguments, options)) if type(each) is Symbolic]
         if name in _BLANKS:
             given = tree_map_only(
@@ -138,7 +150,10 @@ class Recorder(TorchDispatchMode):  # type: ignore[misc]
 
     def compute_in(self, dtype: torch.dtype) -> None:
         if dtype not in FORMATS:
-            raise InputError(f"it computes in {format_name(dtype)}, which is not a float format")
+            advice = f"; for an embedding, {_ADVICE['embedding']}" if dtype == torch.int64 else ""
+            raise InputError(
+                f"it computes in {format_name(dtype)}, which is not a float format{advice}"
+            )
         self.builder.compute_in(str(format_name(dtype)))
 
     def elements(self, given: Any, dtype: torch.dtype = torch.float64) -> torch.Tensor:

@@ -73,6 +73,9 @@ class Wires:
         if gates := [port["gate"] for port in self.key["outputs"] if port["name"] == name]:
             wire = self.key["wires"][gates[0]]["name"]
             advice = f"the output of that name is the wire {wire!r}"
+        elif assigned := [each for each in self.entries if each.startswith(f"{name}@")]:
+            listed = ", ".join(map(repr, assigned[:3])) + ", ..." * (len(assigned) > 3)
+            advice = f"a variable has a wire for each line or step that sets it: {listed}"
         elif near := difflib.get_close_matches(str(name), self.entries, 1):
             advice = f"did you mean {near[0]!r}?"
         raise InputError(f"no wire is named {shown(name)}; {advice}")

@@ -259,6 +259,29 @@ def test_a_module_cannot_take_values_round_the_recording(function, message):
         relucc.load(Model(function))
 
 
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda m, x: m.first(x).argmax(1), "'argmax'.*readout=.argmax"),
+        (lambda m, x: m.first(x) > 0, "'gt'.*readout=.sign"),
+        (lambda m, x: m.first(x).round(), "'round'.*readout=.nearest"),
+        (lambda m, x: m.first(x).mean(1), "'mean'.*take the sum"),
+        (lambda m, x: functional.embedding(x.long(), m.last.weight), "embedding.*one_hot"),
+    ],
+)
+def test_a_refusal_says_what_to_write_instead(function, message):
+    with pytest.raises(InputError, match=message):
+        relucc.load(Model(function))
+
+
+def test_batch_normalisation_is_read_once_it_is_folded():
+    model = nn.Sequential(nn.Linear(6, 1), nn.BatchNorm1d(1))
+    for is_training in (True, False):
+        with pytest.raises(InputError, match=r"'batch_norm'.*fuse_linear_bn_eval"):
+            relucc.load(model.train(is_training))
+    assert relucc.load(nn.utils.fuse_linear_bn_eval(*model)).stats.inputs == 6
+
+
 def test_our_sparse_module_points_to_the_dense_one():
     with pytest.raises(InputError, match="only the dense form"):
         relucc.prove(relucc.compile(LESS).to_torch(), LESS)

@@ -284,3 +284,13 @@ def test_nnsight_reads_and_patches_wires(net, adder4, mix):
     assert carry.tolist() == data.wires["carry2"].tolist()
     flipped = {"carry2": 1 - data.wires["carry2"]}
     assert outputs.tolist() == patched_outputs(adder4, data.inputs, flipped)
+
+
+def test_a_variable_of_a_program_is_told_its_wires():
+    def spread(a, b):
+        gap = a - b
+        return max(gap, 0)
+
+    model = relucc.compile(relucc.program(spread, range(4), range(4)), patchable=True).to_hooked()
+    with pytest.raises(relucc.InputError, match=r"no wire is named 'gap'.*'gap@\d+'"):
+        model.run_with_patch({"a": 1, "b": 2}, {"gap": 3})
