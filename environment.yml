@@ -15,6 +15,7 @@ dependencies:
   - libboost-headers
   - libhwy
   - nlohmann_json
+  - xbyak
   - xxhash
   - zlib
   - python>=3.10

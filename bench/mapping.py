@@ -13,7 +13,7 @@ from common import abc, argument_parser, corpus, measure, print_table, program, 
 MODES = ("size", "depth")
 COUNTS = ("neurons", "depth", "nonzeros")
 COLUMNS = [f"{mode}: {count}" for mode in MODES for count in ("neurons", "depth", "non-zeros")]
-ENGINES = {"in_lanes": "in lanes", "one_by_cpu": "in planes"}
+ENGINES = {"in_lanes": "in lanes", "prepared": "as machine code"}
 OTHERS = (
     "bristol/aes_128.txt",
     "bristol/sha256.txt",

@@ -22,17 +22,18 @@ def python_seconds(network: Path) -> float:
 
     net = relucc.load(network)
     inputs = np.random.default_rng(1).integers(0, 2, (SAMPLES, net.stats.inputs), np.uint8)
+    net.run(inputs, engine="native")
     times: list[float] = []
     while len(times) < 3 or sum(times) < LEAST_SECONDS:
         start = time.perf_counter()
-        net.run(inputs, threads=1)
+        net.run(inputs, threads=1, engine="native")
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def native_seconds(build: Path, network: Path) -> float:
     rates = json.loads(measure(program(build, "bench/throughput"), network).output)
-    return SAMPLES / float(rates["one"])
+    return SAMPLES / float(rates["by_wall_clock"])
 
 
 def row(build: Path, name: str, network: Path) -> list[str]:

@@ -14,7 +14,7 @@ from common import Argument, argument_parser, corpus, measure, print_table, prog
 PARAMETERS = ("memsize=256", 'memfile="hello_uart.hex"')
 GREETING_STEPS = 54_000
 STREAMS = 4096
-# The shorter of two runs. Their difference leaves out starting, loading and laying out.
+# The shorter of two runs. Their difference leaves out starting, loading and preparing code.
 FEW_STEPS = 10
 
 HARNESS = """
@@ -64,6 +64,7 @@ def relucc_rate(relucc: Path, streams: int, steps: int, line: np.ndarray) -> flo
     delays = np.arange(streams) % 64
     np.save("in.npy", (np.arange(66) < 2 + delays[:, None])[..., None])
     run: list[Argument] = [relucc, "run", "serv.safetensors", "-i", "in.npy", "-o", "out.npy"]
+    run += ["--engine", "native"]
     rate = step_rate(lambda count: [*run, "--threads", 1, "--steps", count], steps)
     for delay, outputs in zip(delays, np.load("out.npy")[..., 0], strict=True):
         if not np.array_equal(outputs[delay:], line[: len(outputs) - delay]):
@@ -88,8 +89,8 @@ def main() -> None:
         line = np.fromfile("line", np.uint8)
         rates = {
             "Verilator": peer,
-            "relucc, one stream": relucc_rate(relucc, 1, GREETING_STEPS, line),
-            f"relucc, {STREAMS:,} streams": relucc_rate(relucc, STREAMS, 3000, line),
+            "relucc, one stream": relucc_rate(relucc, 1, 10 * GREETING_STEPS, line),
+            f"relucc, {STREAMS:,} streams": relucc_rate(relucc, STREAMS, 20_000, line),
         }
     version = measure("verilator", "--version").output.split()[1]
     print(

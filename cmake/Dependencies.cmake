@@ -32,12 +32,16 @@ else()
   list(APPEND missing_packages zlib1g-dev)
 endif()
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(x86_headers "xbyak/xbyak.h=libxbyak-dev")
+endif()
 foreach(pair
     "cadical.hpp=libcadical-dev"
     "CLI/CLI.hpp=libcli11-dev"
     "nlohmann/json.hpp=nlohmann-json3-dev"
     "boost/multiprecision/cpp_int.hpp=libboost-dev"
-    "xxhash.h=libxxhash-dev")
+    "xxhash.h=libxxhash-dev"
+    ${x86_headers})
   string(REPLACE "=" ";" pair "${pair}")
   list(GET pair 0 header)
   list(GET pair 1 package)

@@ -30,7 +30,7 @@ USES = {
     "mapping": "logic circuit network network/assemble network/slots gadgets",
     "passes": "circuit network network/assemble",
     "driver": "circuit network network/assemble gadgets mapping passes",
-    "runtime": "io network network/slots",
+    "runtime": "io logic network network/slots",
     "verify": "io circuit circuit/interpreter network",
     "algorithms": "io logic circuit circuit/interpreter",
     "algorithms/graph_input": "io circuit network runtime algorithms",

@@ -200,10 +200,26 @@ def with_onnxruntime(network: Layers, dtype: str) -> Callable[[int], Evaluate]:
     return lambda _batch: evaluate
 
 
+def with_module(network: Layers, dtype: str) -> Callable[[int], Evaluate]:
+    import torch
+
+    import relucc
+
+    torch.set_num_threads(1)
+    torch.set_grad_enabled(False)
+    module = relucc.load(network.path).to_torch(dtype=dtype)
+
+    def evaluate(samples: Array) -> Array:
+        return np.asarray(module(torch.from_numpy(samples.astype(dtype))).numpy(), np.uint8)
+
+    return lambda _batch: evaluate
+
+
 PEERS = {
     "scipy": with_scipy,
     "graphblas": with_graphblas,
     "torch": with_torch,
+    "relucc": with_module,
     "onnxruntime": with_onnxruntime,
 }
 
@@ -239,7 +255,7 @@ def main() -> None:
     parser.add_argument("outputs", type=Path, help="what relucc gives for it")
     arguments = parser.parse_args()
     best = None
-    if importlib.util.find_spec(arguments.peer):
+    if importlib.util.find_spec("torch" if arguments.peer == "relucc" else arguments.peer):
         for_batch = PEERS[arguments.peer](read_layers(arguments.network), arguments.format)
         best = best_rate(for_batch, np.load(arguments.inputs), np.load(arguments.outputs))
     print(json.dumps(best))

@@ -10,9 +10,8 @@
 namespace relucc::python {
 namespace {
 
-Stepper make_stepper(const Network& cell, const nb::kwargs& given) {
-  const RunOptions options = run_options(Keywords(given));
-  return released([&] { return Stepper(cell, options); });
+Stepper make_stepper(const Network& cell) {
+  return released([&] { return Stepper(cell); });
 }
 
 // Reads [steps, streams, columns] where it lies, whatever its type and strides.
@@ -33,6 +32,10 @@ std::size_t run_stepper(Stepper& stepper, nb::handle inputs, char kind, nb::hand
 
 void bind_stepper(nb::module_& module) {
   nb::class_<Stepper>(module, "Stepper")
+      .def("another",
+           [](const Stepper& stepper, const nb::kwargs& given) {
+             return Stepper(stepper, run_options(Keywords(given)));
+           })
       .def("gives_bits", &Stepper::gives_bits)
       .def("output_columns", &Stepper::output_columns)
       .def("set_state",

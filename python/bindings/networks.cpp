@@ -33,6 +33,14 @@ void run_evaluator(const Evaluator& evaluator, nb::handle inputs, char kind, nb:
   });
 }
 
+void run_packed(const Evaluator& evaluator, nb::handle inputs, nb::handle outputs,
+                const nb::kwargs& given) {
+  const RunOptions options = run_options(Keywords(given));
+  const Buffer from(inputs);
+  const Buffer to(outputs, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE);
+  released([&] { evaluator.run_packed(from.as<std::uint8_t>(), to.as<std::uint8_t>(), options); });
+}
+
 nb::dict network_stats(const Network& network) {
   const Stats stats = released([&] { return gather_stats(network); });
   nb::list formats;
@@ -138,7 +146,8 @@ void bind_networks(nb::module_& module) {
            [](const Evaluator& evaluator, const nb::kwargs& given) {
              return evaluator.gives_bits(run_options(Keywords(given)).inputs);
            })
-      .def("run", run_evaluator);
+      .def("run", run_evaluator)
+      .def("run_packed", run_packed);
 
   module.def("compile", [](const Circuit& circuit, const nb::kwargs& given) {
     const CompileOptions options = compile_options(Keywords(given));

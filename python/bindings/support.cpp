@@ -81,6 +81,8 @@ RunOptions run_options(const Keywords& keywords) {
   RunOptions options;
   keywords.choose("handling", options.inputs, {"checked", "real", "round"});
   keywords.read("threads", options.threads);
+  keywords.choose("engine", options.engine,
+                  {"auto", "native", "lanes", "interpreter", "avx2", "avx512"});
   return options;
 }
 

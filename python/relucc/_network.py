@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from ._named.hooked import HookedNetwork
 
 Activation: TypeAlias = Literal["relu", "gelu", "silu"]
+Engine: TypeAlias = Literal["auto", "native", "lanes", "interpreter", "avx2", "avx512"]
 Kernel: TypeAlias = int | tuple[int, ...] | list[int]
 Padding: TypeAlias = Literal["zeros", "circular", "valid"]
 
@@ -164,6 +165,7 @@ class Network(HasPorts):
         inputs: Mapping[str, Any] | None = None,
         *,
         threads: int | None = None,
+        engine: Engine = "auto",
         real: bool = False,
         round: bool = False,
         signed: bool = False,
@@ -178,6 +180,7 @@ class Network(HasPorts):
         inputs: ArrayLike,
         *,
         threads: int | None = None,
+        engine: Engine = "auto",
         real: bool = False,
         round: bool = False,
         signed: bool = False,
@@ -191,6 +194,7 @@ class Network(HasPorts):
         inputs: Any = None,
         *,
         threads: int | None = None,
+        engine: Engine = "auto",
         real: bool = False,
         round: bool = False,
         signed: bool = False,
@@ -204,7 +208,8 @@ class Network(HasPorts):
         A value outside its port's type raises `SampleError`, unless the network restores it.
         With `real` it is evaluated as it is, in float64; with `round` it is first rounded toward
         zero onto the grid. `threads` is the most to use, by default one a core. With `signed`, a
-        dict gives signed ports as signed: -1 and not 255.
+        dict gives signed ports as signed: -1 and not 255. `engine` is how to run it, which changes
+        only the speed: "native" prepares machine code at once, and "auto" when that will pay.
 
         A cell takes a row a step, with `steps`, `until` and `last` as in `Stepper.run`, and starts
         from `state` or else from reset. Only values by name that are all single numbers, or that
@@ -219,8 +224,8 @@ class Network(HasPorts):
             raise InputError(
                 "steps, until, state and last are for a cell, and this network has no state"
             )
+        options = {"handling": handling, "threads": threads, "engine": engine}
         if ports.registers and (asks_for_steps or not ports.is_one_step(inputs)):
-            options = {"handling": handling, "threads": threads}
             return run_cell(self._handle, ports, inputs, steps, until, last, state, signed, options)
         if ports.registers:
             inputs = {**ports.left_at_reset(inputs), **inputs}
@@ -231,10 +236,29 @@ class Network(HasPorts):
             batch, single = to_batch(inputs, self._evaluator.input_columns(), exact=strict)
         dtype = np.uint8 if self._evaluator.gives_bits(handling=handling) else np.float64
         result: Array = np.empty((len(batch), self._evaluator.output_columns()), dtype)
-        self._evaluator.run(batch, batch.dtype.kind, result, handling=handling, threads=threads)
+        self._evaluator.run(batch, batch.dtype.kind, result, **options)
         if by_name:
             return unpack(self.outputs, result, single, signed)
         return result[0] if single else result
+
+    def run_packed(
+        self, planes: ArrayLike, *, threads: int | None = None, engine: Engine = "auto"
+    ) -> Array:
+        """Runs a network from bits to bits on uint8 of [columns, bytes], and gives the same form.
+
+        A byte has eight samples, as `np.packbits(rows.T, axis=1, bitorder="little")` lays them
+        out. The spare bits of the last byte are samples too. A cell takes one step, as `bare` does.
+        """
+        given, columns = to_array(planes), self._evaluator.input_columns()
+        if given.dtype != np.uint8 or given.ndim != 2 or len(given) != columns:
+            raise InputError(
+                f"packed inputs must be uint8 of [{columns}, bytes], not {given.dtype} of "
+                f'{list(given.shape)}; use np.packbits(rows.T, axis=1, bitorder="little")'
+            )
+        result: Array = np.empty((self._evaluator.output_columns(), given.shape[1]), np.uint8)
+        given = np.ascontiguousarray(given)
+        self._evaluator.run_packed(given, result, threads=threads, engine=engine)
+        return result
 
     def stepper(
         self,
@@ -242,6 +266,7 @@ class Network(HasPorts):
         *,
         state: Any = None,
         threads: int | None = None,
+        engine: Engine = "auto",
         real: bool = False,
         round: bool = False,
         signed: bool = False,
@@ -251,7 +276,7 @@ class Network(HasPorts):
         With `streams`, it runs so many side by side, and its results have an axis for them. The
         other options are those of `run`.
         """
-        options = {"handling": _handling(real, round), "threads": threads}
+        options = {"handling": _handling(real, round), "threads": threads, "engine": engine}
         stepper = Stepper(self._handle, self._cell_ports, streams, signed, options)
         if state is not None:
             stepper.state = state

@@ -65,7 +65,7 @@ class Stepper:
         self._signed = signed
         self._options = options
         self._strict = options["handling"] == "checked" and not cell.restores()
-        self._handle = _core.stepper(cell, **options)
+        self._handle = ports.idle_stepper.another(**options)
         self._lock = threading.RLock()  # the library works without the GIL
         self.reset()
 
@@ -200,7 +200,7 @@ class Stepper:
         """The same, through a copy of the cell that shows its inputs and its state too."""
         if self._streams != 1:
             raise InputError(f"a waveform shows one stream, not {self._streams}")
-        probed = _core.stepper(_core.with_probes(self._cell), **self._options)
+        probed = _core.stepper(_core.with_probes(self._cell)).another(**self._options)
         probed.set_state(np.frombuffer(self._handle.state())[None], "f")
         waveform = _core.Waveform(self._cell, as_path(path))
         outputs = self._collect(probed, rows, steps, until, last, waveform)

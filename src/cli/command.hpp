@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -48,6 +49,12 @@ class Arguments {
                                     std::uint64_t least = 0) const;
   /// A finite real number.
   [[nodiscard]] double number(std::string_view name, double fallback = 0) const;
+  /// `names` are the option's choices, in the enumeration's order. The first is the default.
+  template <typename Enumeration>
+  [[nodiscard]] Enumeration choice(std::string_view name,
+                                   const std::vector<std::string>& names) const {
+    return static_cast<Enumeration>(std::ranges::find(names, text(name, names[0])) - names.begin());
+  }
 
  private:
   std::map<std::string, std::vector<std::string>, std::less<>> values_;

@@ -5,6 +5,7 @@
 #include <random>
 #include <string>
 
+#include "relucc/runtime/native/machine_code.hpp"
 #include "relucc/runtime/planes/plane_tile.hpp"
 #include "support/circuits.hpp"
 
@@ -152,6 +153,16 @@ Network echo_network(const std::vector<Port>& inputs) {
   return network;
 }
 
+std::vector<Engine> plane_engines() {
+  std::vector<Engine> engines{Engine::interpreter};
+  for (const Engine engine : {Engine::avx2, Engine::avx512}) {
+    if (planes::can_run(engine == Engine::avx512)) {
+      engines.push_back(engine);
+    }
+  }
+  return engines;
+}
+
 std::vector<double> run_in_planes(const Network& network, std::span<const double> inputs,
                                   std::size_t samples) {
   const std::optional<PlaneProgram> program = make_plane_program(
@@ -161,7 +172,8 @@ std::vector<double> run_in_planes(const Network& network, std::span<const double
   }
   const InputRules rules(network);
   std::vector<double> outputs(samples * network.output_columns());
-  PlaneTile tile(*program, rules.columns(), samples);
+  const PlaneCode code = interpreted_code(*program, rules.columns(), 0);
+  PlaneTile tile(code, samples);
   tile.load(0, row_major(inputs, samples), 0, samples, rules, InputHandling::checked);
   tile.execute();
   tile.store(0, network.output_columns(), outputs.data());

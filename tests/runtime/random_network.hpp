@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "relucc/network/network.hpp"
+#include "relucc/runtime/evaluator.hpp"
 
 namespace relucc::testing {
 
@@ -35,7 +35,11 @@ struct NetworkCase {
 /// Certified: each output port is the input port of the same place, with "out_" before its name.
 [[nodiscard]] Network echo_network(const std::vector<Port>& inputs);
 
-/// Through planes and in one tile, whatever an Evaluator would choose. Throws if there are none.
+/// Those that run optimised logic, as far as this processor has them.
+[[nodiscard]] std::vector<Engine> plane_engines();
+
+/// By long addition on planes and in one tile, whatever an Evaluator would choose. Throws if there
+/// are none.
 [[nodiscard]] std::vector<double> run_in_planes(const Network& network,
                                                 std::span<const double> inputs,
                                                 std::size_t samples);

@@ -8,6 +8,7 @@
 #include "relucc/core/registers.hpp"
 #include "relucc/io/npy.hpp"
 #include "relucc/runtime/steps/cell_run.hpp"
+#include "runtime/random_network.hpp"
 #include "support/circuits.hpp"
 #include "support/files.hpp"
 
@@ -31,6 +32,21 @@ next a = b
 next b = new
 output done
 output b
+)";
+
+/// One word is written if `enable` is 1, and the other if it is 0, so each has a guard.
+constexpr std::string_view two_words_of_memory = R"(
+input enable : bit
+input word : bits<3>
+state a : bits<3> = 5
+state b : bits<3> = 2
+new_a = mux enable a word
+new_b = mux enable word b
+done = eq a b
+next a = new_a
+next b = new_b
+output done
+output a
 )";
 
 std::string clamped_total(std::string_view limit) {
@@ -114,9 +130,10 @@ Sequences sequences_of(std::span<const double> inputs, std::size_t streams, std:
   return {first, steps, stride};
 }
 
-void expect_plain_traces(const Network& cell, std::size_t streams, std::size_t steps) {
+void expect_plain_traces(const Network& cell, std::size_t streams, std::size_t steps,
+                         Engine engine = Engine::automatic) {
   const std::vector<double> inputs = random_rows(plain_inputs(cell.inputs), streams * steps);
-  Stepper stepper(cell, {.threads = 2});
+  Stepper stepper(cell, {.threads = 2, .engine = engine});
   for (const bool stops : {false, true}) {
     stepper.reset(streams);
     stepper.stop_at(stops ? "done" : "");
@@ -125,6 +142,14 @@ void expect_plain_traces(const Network& cell, std::size_t streams, std::size_t s
     EXPECT_TRUE((Traces{outputs, stepper.state()}) ==
                 plain_traces(cell, inputs, streams, steps, stops))
         << streams << " streams, stopping " << stops;
+    if (stepper.gives_bits()) {
+      const std::vector<double> states = stepper.state();
+      std::vector<std::uint8_t> bytes(outputs.size());
+      stepper.reset(streams);
+      stepper.run(sequences_of(inputs, streams, steps), bytes);
+      EXPECT_TRUE(std::ranges::equal(bytes, outputs) && stepper.state() == states) << streams;
+      EXPECT_TRUE(stops || stepper.steps(streams - 1) == steps);
+    }
   }
 }
 
@@ -146,6 +171,37 @@ TEST(Stepper, AgreesWithAPlainLoopInEveryBackEnd) {
     expect_plain_traces(cell, 70, 5);
   }
   expect_plain_traces(cases[0].first, 3100, 3);  // two tiles of planes
+}
+
+TEST(Stepper, AgreesWithAPlainLoopInEveryEngine) {
+  for (const Engine engine : plane_engines()) {
+    SCOPED_TRACE(static_cast<int>(engine));
+    const Network cell = cell_of(swapping_words);
+    expect_plain_traces(cell, 1, 400, engine);
+    expect_plain_traces(cell, 129, 20, engine);
+    expect_plain_traces(cell, 1030, 3, engine);
+    const Network memory = cell_of(two_words_of_memory);
+    expect_plain_traces(memory, 1, 300, engine);
+    expect_plain_traces(memory, 600, 20, engine);
+  }
+}
+
+TEST(Stepper, ChangesToMachineCodeInTheMiddleOfALongRun) {
+  expect_plain_traces(cell_of(swapping_words), 1, 6000);
+}
+
+TEST(Stepper, SharesACellButNoState) {
+  Stepper first(cell_of(swapping_words));
+  const std::vector<double> start = first.state();
+  first.stop_at("done");
+  (void)first.step(std::vector{1.0, 1.0, 1.0, 0.0});
+  const std::vector<double> later = first.state();
+  Stepper second(first, {.inputs = InputHandling::real});
+  EXPECT_EQ(second.state(), start);
+  EXPECT_FALSE(second.gives_bits());
+  (void)second.step(std::vector{1.0, 0.0, 0.0, 0.0});
+  EXPECT_EQ(first.state(), later);
+  EXPECT_NE(second.state(), later);
 }
 
 TEST(Stepper, ResumesFromAStateAndCountsSteps) {

@@ -25,6 +25,22 @@ enum class InputHandling : std::uint8_t {
   round,
 };
 
+/// How a network is run. Results do not depend on it. Only a certified network from bits to bits,
+/// with whole weights, can leave the lanes; for any other, the last three are an InputError.
+enum class Engine : std::uint8_t {
+  /// Whichever is quickest, counting the time to prepare it. What is prepared is kept.
+  automatic,
+  /// The fastest that this network and this machine allow, however few the samples.
+  native,
+  /// Arithmetic on the weights, with a vector lane for each sample.
+  lanes,
+  /// The logic that the weights compute, optimised, with a bit for each sample.
+  interpreter,
+  /// The same as machine code for one instruction set.
+  avx2,
+  avx512,
+};
+
 struct EvaluatorOptions {
   /// Unset, no claim is read: the weights are evaluated in float64, whatever the file says.
   bool trust_certificate = true;
@@ -37,6 +53,7 @@ struct RunOptions {
   InputHandling inputs = InputHandling::checked;
   /// The most threads to use; 0 for one a core. Results do not depend on it.
   std::size_t threads = 0;
+  Engine engine = Engine::automatic;
 };
 
 /// A refused value. Reads as "row 3, port a: ...", with rows counted from 0.
@@ -75,6 +92,11 @@ class Evaluator {
   /// The same for `samples` rows of doubles.
   [[nodiscard]] std::vector<double> run(std::span<const double> inputs, std::size_t samples = 1,
                                         const RunOptions& options = {}) const;
+  /// For a network from bits to bits: `inputs` is [input columns, bytes] and `outputs` is [output
+  /// columns, bytes], with sample s of a column in bit s % 8 of its byte s / 8. Throws SampleError
+  /// if an uncertified network gives something other than a bit.
+  void run_packed(std::span<const std::uint8_t> inputs, std::span<std::uint8_t> outputs,
+                  const RunOptions& options = {}) const;
 
  private:
   class State;

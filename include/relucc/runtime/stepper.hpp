@@ -29,6 +29,8 @@ class Stepper {
  public:
   /// One stream, at reset. A network with no state is a cell whose steps are independent.
   explicit Stepper(const Network& cell, const RunOptions& options = {});
+  /// The same for another stepper's cell. The two share what is prepared for it, such as its code.
+  Stepper(const Stepper& same_cell, const RunOptions& options);
   Stepper(const Stepper&) = delete;
   Stepper(Stepper&& other) noexcept;
   Stepper& operator=(const Stepper&) = delete;

@@ -34,6 +34,12 @@ class CellPorts:
         self.registers = inputs[len(inputs) - count :]
         self.outputs = outputs[: len(outputs) - count]
         self.reset: Array = np.frombuffer(_core.reset_columns(handle))
+        self._handle = handle
+
+    @cached_property
+    def idle_stepper(self) -> _core.Stepper:
+        """It holds what all the cell's steppers share, such as machine code, and never runs."""
+        return _core.stepper(self._handle)
 
     @cached_property
     def _reset_values(self) -> Values:

@@ -17,13 +17,6 @@ namespace {
 std::vector<std::string> activation_names() { return {"relu", "gelu", "silu"}; }
 std::vector<std::string> padding_names() { return {"zeros", "circular", "valid"}; }
 
-template <typename Enumeration>
-Enumeration named_choice(const Arguments& arguments, std::string_view option,
-                         const std::vector<std::string>& names) {
-  return static_cast<Enumeration>(std::ranges::find(names, arguments.text(option, names[0])) -
-                                  names.begin());
-}
-
 std::vector<std::size_t> parse_kernel(const std::string& text) {
   std::vector<std::size_t> sides;
   const char* const end = text.data() + text.size();
@@ -62,10 +55,10 @@ std::vector<Option> with_form_options(std::vector<Option> options) {
 }
 
 DenseForm read_form(const Arguments& arguments) {
-  return {.activation = named_choice<Activation>(arguments, "--activation", activation_names()),
+  return {.activation = arguments.choice<Activation>("--activation", activation_names()),
           .kernel = arguments.has("--conv") ? parse_kernel(arguments.text("--conv"))
                                             : std::vector<std::size_t>(),
-          .padding = named_choice<Padding>(arguments, "--padding", padding_names()),
+          .padding = arguments.choice<Padding>("--padding", padding_names()),
           .one_hot = arguments.has("--one-hot"),
           .logits = arguments.has("--logits")};
 }

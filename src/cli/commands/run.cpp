@@ -24,11 +24,16 @@
 namespace relucc::cli {
 namespace {
 
+std::vector<std::string> engine_names() {
+  return {"auto", "native", "lanes", "interpreter", "avx2", "avx512"};
+}
+
 RunOptions requested_run(const Arguments& arguments) {
   if (arguments.has("--real") && arguments.has("--round")) {
     throw InputError("--real leaves inputs as they are and --round rounds them; choose one");
   }
-  RunOptions options{.threads = arguments.count("--threads", 0, 1)};
+  RunOptions options{.threads = arguments.count("--threads", 0, 1),
+                     .engine = arguments.choice<Engine>("--engine", engine_names())};
   if (arguments.has("--real")) {
     options.inputs = InputHandling::real;
   } else if (arguments.has("--round")) {
@@ -216,6 +221,9 @@ Command run_command() {
               {.names = "--threads",
                .help = "The most threads to evaluate on (default: one a core)",
                .value_name = "N"},
+              {.names = "--engine",
+               .help = "How to run a batch or a cell, which changes only the speed (default: auto)",
+               .choices = engine_names()},
               {.names = "--real",
                .help = "Take any finite inputs as they are, and evaluate in float64",
                .takes = Takes::nothing},

@@ -16,9 +16,6 @@ namespace {
 constexpr std::array lane_formats{NumberFormat::int8, NumberFormat::int16, NumberFormat::float32,
                                   NumberFormat::float64};
 
-// Fewer leave most of a plane's one vector empty.
-constexpr std::size_t least_plane_samples = 257;
-
 NumberFormat choose_lanes(const Network& network, const EvaluatorOptions& options) {
   const auto is_allowed = [&](NumberFormat format) {
     return format == NumberFormat::float64 ||
@@ -36,10 +33,6 @@ NumberFormat choose_lanes(const Network& network, const EvaluatorOptions& option
         fmt::format("the network is not certified to be exact in {}", to_string(*options.lanes)));
   }
   return *options.lanes;
-}
-
-bool hold_only_bits(std::span<const Port> ports) {
-  return std::ranges::all_of(ports, [](const Port& port) { return port.type.is_bits(); });
 }
 
 /// What a program asks of the tiles that run it.
@@ -62,10 +55,16 @@ Footprint footprint_of(const Program<Lane>& program) {
   return {slots, slot_bytes(slots, best_slot_bytes), sizeof(Lane), program.code.size() + slots};
 }
 
-Footprint footprint_of(const PlaneProgram& program) {
-  const std::size_t slots = program.slot_count;
-  return {slots, slot_bytes(slots, best_plane_bytes), 1.0 / 8,
-          5 * program.adders.size() + 8 * slots};
+Footprint footprint_of(const PlaneCode& code, const Workload& load) {
+  const std::size_t slots = code.planes + code.scratch_planes + 1;
+  if (code.plane_bytes == 0) {
+    return {slots, slot_bytes(slots, best_plane_bytes), 1.0 / 8, code.accesses};
+  }
+  // Machine code takes one block at a time. A tile has more only to read the batch in longer runs.
+  const std::size_t room = load.steps > 1 ? 0 : load.is_packed ? 1U << 21U : 1U << 14U;
+  const std::size_t vectors =
+      std::clamp<std::size_t>(room / (code.planes + 1) / slot_alignment, 1, 16);
+  return {slots, vectors * slot_alignment, 1.0 / 8, code.accesses};
 }
 
 std::size_t useful_threads(const Footprint& footprint, const Workload& load,
@@ -81,15 +80,15 @@ std::size_t useful_threads(const Footprint& footprint, const Workload& load,
   if (most <= 1) {
     return 1;
   }
-  return std::min(thread_count(load.threads), most);
+  return std::min(thread_count(load.options.threads), most);
 }
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
-/// Each thread has a tile that is made from the program, `detail` and its width.
-template <typename TileType, typename Code, typename Detail>
-void share_tiles(const Workload& load, const TileWork& work, const Code& program, Detail detail) {
-  const Footprint footprint = footprint_of(program);
+/// Each thread has a tile that is made from the arguments and its width.
+template <typename TileType>
+void share_tiles(const Workload& load, const TileWork& work, const Footprint& footprint,
+                 const auto&... arguments) {
   const std::size_t threads =
       useful_threads(footprint, load, divide_up(load.samples, TileType::unit));
   // Tiles are narrowed until each thread has as many.
@@ -100,27 +99,24 @@ void share_tiles(const Workload& load, const TileWork& work, const Code& program
   std::vector<std::unique_ptr<Tile>> tiles(threads);
   share_tasks(divide_up(load.samples, width), threads, [&](std::size_t worker, std::size_t task) {
     if (!tiles[worker]) {
-      tiles[worker] = std::make_unique<TileType>(program, detail, width);
+      tiles[worker] = std::make_unique<TileType>(arguments..., width);
     }
     const std::size_t first = task * width;
     work(*tiles[worker], first, std::min(width, load.samples - first));
   });
 }
 
-/// An adder on planes takes about half the time of a term in bytes. The cap bounds memory.
-std::size_t adders_worth_having(const Weights& weights, NumberFormat lanes) {
-  const std::size_t terms = weights.rows.source.size() + weights.rows.size();
-  return std::min(terms * (lanes == NumberFormat::int8 ? 2 : 3), std::size_t{1} << 25);
-}
-
 }  // namespace
 
-BackEnds::BackEnds(const Network& network, const EvaluatorOptions& options)
-    : input_columns_(network.input_columns()),
-      lanes_(choose_lanes(network, options)),
+bool hold_only_bits(std::span<const Port> ports) {
+  return std::ranges::all_of(ports, [](const Port& port) { return port.type.is_bits(); });
+}
+
+BackEnds::BackEnds(const Network& network, const EvaluatorOptions& options, std::size_t state)
+    : lanes_(choose_lanes(network, options)),
       bits_{hold_only_bits(network.inputs),
             options.trust_certificate && network.certified && hold_only_bits(network.outputs)},
-      weights_{network.rows, input_columns_, network.neuron_count()} {
+      weights_{network.rows, network.input_columns(), network.neuron_count()} {
   if (lanes_ == NumberFormat::int8 ||
       (lanes_ == NumberFormat::int16 && !options.lanes && runs_faster_in_bytes(network))) {
     narrow_ = make_program<std::uint8_t>(weights_, bits_, network.claims);
@@ -133,21 +129,21 @@ BackEnds::BackEnds(const Network& network, const EvaluatorOptions& options)
     weights_ = {};
   }
   if (!options.lanes && lanes_ != NumberFormat::float64 && bits_.inputs && bits_.outputs) {
-    plane_claims_ = network.claims;
+    planes_.emplace(weights_, network.claims, lanes_, state);
   }
 }
 
 void BackEnds::share(const Workload& load, const TileWork& work) const {
   const auto in_lanes = [&]<typename Lane>(const Program<Lane>& program) {
-    share_tiles<LaneTile<Lane>>(load, work, program, bits_);
+    share_tiles<LaneTile<Lane>>(load, work, footprint_of(program), program, bits_);
   };
   if (load.samples == 0) {
     return;
   }
-  if (lanes_ == NumberFormat::float64 || load.may_leave_types) {
+  if (const PlaneCode* const code = planes(load)) {
+    share_tiles<PlaneTile>(load, work, footprint_of(*code, load), *code);
+  } else if (lanes_ == NumberFormat::float64 || load.may_leave_types) {
     in_lanes(wide());
-  } else if (load.samples >= least_plane_samples && planes() != nullptr) {
-    share_tiles<PlaneTile>(load, work, *planes(), input_columns_);
   } else {
     std::visit(in_lanes, narrow_);
   }
@@ -161,13 +157,20 @@ const Program<double>& BackEnds::wide() const {
   return *wide_;
 }
 
-const PlaneProgram* BackEnds::planes() const {
-  const std::scoped_lock lock(mutex_);
-  if (!plane_claims_.empty()) {
-    planes_ = make_plane_program(weights_, plane_claims_, adders_worth_having(weights_, lanes_));
-    plane_claims_ = std::vector<Range>();
+const PlaneCode* BackEnds::planes(const Workload& load) const {
+  const Engine engine = load.options.engine;
+  const PlaneCode* code = nullptr;
+  if (planes_ && engine != Engine::lanes && !load.may_leave_types) {
+    const std::scoped_lock lock(mutex_);
+    code = planes_->choose(engine, load.samples, load.steps);
   }
-  return planes_ ? &*planes_ : nullptr;
+  if (code == nullptr && engine > Engine::lanes) {
+    throw InputError(
+        load.may_leave_types ? "only lanes can run inputs that are not bits"
+        : !planes_ ? "only lanes can run this network, as it is not certified from bits to bits"
+                   : "only lanes can run this network, as its weights are too large or not whole");
+  }
+  return code;
 }
 
 }  // namespace relucc

@@ -9,7 +9,7 @@
 
 #include "relucc/runtime/evaluator.hpp"
 #include "relucc/runtime/lanes/program.hpp"
-#include "relucc/runtime/planes/plane_program.hpp"
+#include "relucc/runtime/planes/plane_back_ends.hpp"
 #include "relucc/runtime/tile.hpp"
 
 namespace relucc {
@@ -20,16 +20,19 @@ struct Workload {
   std::size_t steps = 1;
   /// Whether a value may lie outside its port's type, of which a certificate says nothing.
   bool may_leave_types = false;
-  /// As in RunOptions.
-  std::size_t threads = 0;
+  bool is_packed = false;
+  RunOptions options;
 };
+
+[[nodiscard]] bool hold_only_bits(std::span<const Port> ports);
 
 using TileWork = std::function<void(Tile& tile, std::size_t first, std::size_t samples)>;
 
 /// A network's weights, laid out for each way of evaluating them, and the choice among those.
 class BackEnds {
  public:
-  BackEnds(const Network& network, const EvaluatorOptions& options);
+  /// The last `state` outputs are to be fed back.
+  BackEnds(const Network& network, const EvaluatorOptions& options, std::size_t state = 0);
 
   [[nodiscard]] NumberFormat lanes() const { return lanes_; }
   [[nodiscard]] bool gives_bits(InputHandling inputs) const {
@@ -42,17 +45,15 @@ class BackEnds {
  private:
   /// Most networks never meet an input that needs it.
   [[nodiscard]] const Program<double>& wide() const;
-  /// Made for the first large batch. Null where lanes are faster, or were asked for.
-  [[nodiscard]] const PlaneProgram* planes() const;
+  /// Null for lanes.
+  [[nodiscard]] const PlaneCode* planes(const Workload& load) const;
 
-  std::size_t input_columns_;
   NumberFormat lanes_;
   BitSides bits_;
   std::variant<Program<std::uint8_t>, Program<std::int16_t>, Program<float>> narrow_;
   mutable std::mutex mutex_;
-  Weights weights_;                          // for the programs that are made late
-  mutable std::vector<Range> plane_claims_;  // until planes_ has been tried
-  mutable std::optional<PlaneProgram> planes_;
+  Weights weights_;  // for the programs that are made late
+  mutable std::optional<PlaneBackEnds> planes_;
   mutable std::optional<Program<double>> wide_;
 };
 

@@ -19,7 +19,10 @@ std::string SampleError::cause() const {
 class Evaluator::State {
  public:
   State(const Network& network, const EvaluatorOptions& options)
-      : rules(network), output_columns(network.output_columns()), back_ends(network, options) {}
+      : rules(network),
+        output_columns(network.output_columns()),
+        has_bit_ports(hold_only_bits(network.inputs) && hold_only_bits(network.outputs)),
+        back_ends(network, options) {}
 
   template <typename Output>
   void run(const Batch& batch, std::span<Output> outputs, const RunOptions& options) const {
@@ -30,7 +33,7 @@ class Evaluator::State {
     }
     const Workload load{.samples = batch.samples,
                         .may_leave_types = rules.may_leave_types(batch, options.inputs),
-                        .threads = options.threads};
+                        .options = options};
     back_ends.share(load, [&](Tile& tile, std::size_t first, std::size_t samples) {
       tile.load(0, batch, first, samples, rules, options.inputs);
       tile.execute();
@@ -38,8 +41,28 @@ class Evaluator::State {
     });
   }
 
+  void run_packed(std::span<const std::uint8_t> inputs, std::span<std::uint8_t> outputs,
+                  const RunOptions& options) const {
+    if (!has_bit_ports) {
+      throw InputError("only bits can be packed, and this network has a port that is a number");
+    }
+    const std::size_t bytes = (inputs.size() + outputs.size()) /
+                              std::max<std::size_t>(rules.columns() + output_columns, 1);
+    if (inputs.size() != rules.columns() * bytes || outputs.size() != output_columns * bytes) {
+      throw InputError(fmt::format(
+          "{} bytes of inputs and {} of outputs do not make {} and {} planes of one length",
+          inputs.size(), outputs.size(), rules.columns(), output_columns));
+    }
+    const PackedBatch batch{inputs.data(), outputs.data(), output_columns, bytes};
+    back_ends.share({.samples = 8 * bytes, .is_packed = true, .options = options},
+                    [&](Tile& tile, std::size_t first, std::size_t samples) {
+                      tile.run_packed(batch, first, samples, rules);
+                    });
+  }
+
   InputRules rules;
   std::size_t output_columns;
+  bool has_bit_ports;
   BackEnds back_ends;
 };
 
@@ -74,6 +97,11 @@ std::vector<double> Evaluator::run(std::span<const double> inputs, std::size_t s
   std::vector<double> outputs(samples * output_columns());
   run(row_major(inputs, samples), outputs, options);
   return outputs;
+}
+
+void Evaluator::run_packed(std::span<const std::uint8_t> inputs, std::span<std::uint8_t> outputs,
+                           const RunOptions& options) const {
+  state_->run_packed(inputs, outputs, options);
 }
 
 std::vector<double> evaluate_values(const Network& network, std::span<const double> inputs,

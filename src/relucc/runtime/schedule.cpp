@@ -1,6 +1,7 @@
 #include "relucc/runtime/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <span>
 
@@ -89,6 +90,17 @@ void avoid_stalls(const Weights& weights, RowOrder& order) {
 }
 
 }  // namespace
+
+bool has_small_whole_numbers(const Weights& weights, std::span<const Range> claims) {
+  constexpr double largest = 0x1p31;
+  const auto fits = [](double number) {
+    return std::abs(number) <= largest && number == std::floor(number);
+  };
+  return std::ranges::all_of(weights.rows.weight, fits) &&
+         std::ranges::all_of(weights.rows.bias, fits) &&
+         std::ranges::all_of(claims,
+                             [](const Range& claim) { return claim.magnitude() <= largest; });
+}
 
 std::vector<std::uint32_t> count_readers(const Weights& weights, const RowOrder& order) {
   std::vector<std::uint32_t> readers(weights.inputs + weights.rows.size());

@@ -14,6 +14,14 @@ struct LaneConversions {
   void (*narrow)(const Lane* lanes, std::size_t count, std::uint8_t* bits);
 };
 
+/// Planes whose bytes lie in pieces of equal size.
+template <typename Byte>
+struct Pieces {
+  Byte* first;
+  std::size_t plane_stride;
+  std::size_t piece_stride;
+};
+
 /// The loops that move bits between a batch and a tile's slots, as built for one instruction set.
 struct BitKernels {
   std::tuple<LaneConversions<std::int16_t>, LaneConversions<float>, LaneConversions<double>> lanes;
@@ -38,6 +46,9 @@ struct BitKernels {
   /// `rows` and `columns` are the source's. A stride is the distance from one row to the next.
   void (*transpose)(const std::uint8_t* source, std::size_t source_stride, std::size_t rows,
                     std::size_t columns, std::uint8_t* target, std::size_t target_stride);
+  /// Copies `bytes` bytes of each plane.
+  void (*copy_planes)(Pieces<const std::uint8_t> source, Pieces<std::uint8_t> target,
+                      std::size_t planes, std::size_t bytes, std::size_t piece_bytes);
 };
 
 /// Those for the best instruction set that this processor has.

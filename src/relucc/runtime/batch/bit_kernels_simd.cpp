@@ -87,8 +87,15 @@ HWY_INLINE void sweep_bytes(std::size_t count, Step step) {
     }
   };
   sweep(hn::CappedTag<std::uint8_t, slot_alignment>());
+  sweep(hn::CappedTag<std::uint8_t, 32>());
   sweep(hn::CappedTag<std::uint8_t, 16>());
   sweep(hn::CappedTag<std::uint8_t, 1>());
+}
+
+/// The processor does not look ahead of stores, nor across pages. The address need not be valid.
+HWY_INLINE void fetch_ahead(const std::uint8_t* place, std::size_t distance) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(place) + distance;
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(*-no-int-to-ptr)
 }
 
 void put_plane(const std::uint8_t* bits, std::size_t count, int plane, std::uint8_t* packed) {
@@ -168,6 +175,24 @@ void transpose(const std::uint8_t* source, std::size_t source_stride, std::size_
   }
 }
 
+void copy_planes(Pieces<const std::uint8_t> source, Pieces<std::uint8_t> target, std::size_t count,
+                 std::size_t bytes, std::size_t piece_bytes) {
+  const std::size_t lead = 32 * slot_alignment / (bytes + 1) + 1;
+  for (std::size_t plane = 0; plane < count; ++plane) {
+    const std::uint8_t* from = source.first + plane * source.plane_stride;
+    std::uint8_t* to = target.first + plane * target.plane_stride;
+    for (std::size_t done = 0; done < bytes; done += piece_bytes) {
+      sweep_bytes(std::min(piece_bytes, bytes - done), [&](auto tag, std::size_t at) HWY_ATTR {
+        fetch_ahead(from + at, lead * source.plane_stride);
+        fetch_ahead(to + at, lead * target.plane_stride);
+        hn::StoreU(hn::LoadU(tag, from + at), tag, to + at);
+      });
+      from += source.piece_stride;
+      to += target.piece_stride;
+    }
+  }
+}
+
 constexpr int planes = 8;
 
 /// The bytes of a packed array, and how many of the first have a sample in every bit.
@@ -208,10 +233,21 @@ bool pack(const std::uint8_t* rows, std::size_t samples, std::size_t columns,
 
 void unpack(const std::uint8_t* packed, std::size_t samples, std::size_t columns,
             std::uint8_t* rows) {
-  const std::size_t size = Packing(samples, columns).size;
+  const Packing packing(samples, columns);
+  sweep_bytes(packing.full, [&](auto tag, std::size_t at) HWY_ATTR {
+    auto byte = hn::LoadU(tag, packed + at);
+    HWY_UNROLL(8)
+    for (std::size_t plane = 0; plane < planes; ++plane) {
+      std::uint8_t* const target = rows + plane * packing.size + at;
+      fetch_ahead(target, 8 * slot_alignment);
+      hn::StoreU(hn::And(byte, hn::Set(tag, 1)), tag, target);
+      byte = hn::ShiftRight<1>(byte);
+    }
+  });
   int plane = 0;
-  for (std::size_t first = 0; first < samples * columns; first += size) {
-    take_plane(packed, std::min(size, samples * columns - first), plane++, rows + first);
+  for (std::size_t first = packing.full; first < samples * columns; first += packing.size) {
+    const std::size_t count = std::min(packing.size - packing.full, samples * columns - first);
+    take_plane(packed + packing.full, count, plane++, rows + first);
   }
 }
 
@@ -268,7 +304,8 @@ const BitKernels* target_bit_kernels() {
       slots_to_rows,
       pack,
       unpack,
-      transpose};
+      transpose,
+      copy_planes};
   return &kernels;
 }
 

@@ -55,7 +55,7 @@ std::size_t evaluate_chunks(const Evaluator& evaluator, BatchReader& reader,
     }
     piece.outputs.resize(piece.chunk.batch.samples * columns);
     try {
-      evaluator.run(piece.chunk.batch, piece.outputs, {.inputs = options.run.inputs, .threads = 1});
+      evaluator.run(piece.chunk.batch, piece.outputs, {options.run.inputs, 1, options.run.engine});
     } catch (const SampleError& error) {
       throw reader.locate(piece.chunk, error);
     }

@@ -5,22 +5,14 @@
 #include <cmath>
 
 #include "relucc/core/progress.hpp"
+#include "relucc/runtime/lowering/sum.hpp"
 #include "relucc/runtime/planes/adder_graph.hpp"
 
 namespace relucc {
 namespace {
 
-constexpr double largest_number = 0x1p31;
 // With room to spare, a Digit can number the planes of so many inputs and adders.
 constexpr std::size_t largest_graph = std::size_t{1} << 28;
-
-bool is_small_and_whole(double number) {
-  return std::abs(number) <= largest_number && number == std::floor(number);
-}
-
-std::size_t digits_of(std::int64_t number) {
-  return std::bit_width(static_cast<std::uint64_t>(std::max<std::int64_t>(number, 0)));
-}
 
 /// Writes each row as long addition: its terms' digits go into columns, and adders reduce each
 /// column to one digit. Columns past those that the claim needs are left out, as the sum is known
@@ -65,7 +57,7 @@ class RowAdder {
 
   /// For -2^m <= t < 2^m, digit m of t + 2^m is 1 just if t >= 0, and those below it are t's.
   void append_rectified(std::size_t row, std::int64_t low, std::int64_t high) {
-    const std::size_t count = digits_of(high);
+    const std::size_t count = planes::digit_count(high);
     if (count == 0) {
       return;
     }
@@ -74,7 +66,7 @@ class RowAdder {
       digits_.insert(digits_.end(), digits.begin(), digits.end());
       return;
     }
-    const std::size_t sign = std::max(count, digits_of(-low - 1));
+    const std::size_t sign = std::max(count, planes::digit_count(-low - 1));
     const std::int64_t shift = std::int64_t{1} << sign;
     if (high == 1 && low > -shift) {
       // The ReLU is whether t - 1 >= 0.
@@ -107,20 +99,14 @@ class RowAdder {
     return result_;
   }
 
-  /// The weight is written with digits of -1, 0 and 1, no two neighbours non-zero: 7 is 8 - 1.
   void place_term(std::int64_t weight, Value value, std::size_t count) {
-    for (std::size_t place = 0; weight != 0 && place < count; ++place, weight /= 2) {
-      if (weight % 2 == 0) {
-        continue;
-      }
-      const bool is_negative = (weight + 1) % 4 == 0;
-      weight += is_negative ? 1 : -1;
-      for (std::size_t digit = 0; digit < std::min(value.count, count - place); ++digit) {
+    planes::for_signed_digits(weight, [&](std::size_t place, bool is_negative) {
+      for (std::size_t digit = 0; digit < value.count && place + digit < count; ++digit) {
         // -x = (not x) - 1.
         columns_[place + digit].push_back(digits_[value.first + digit] ^ (is_negative ? 1U : 0U));
         constant_ -= is_negative ? std::uint64_t{1} << (place + digit) : 0;
       }
-    }
+    });
   }
 
   /// The oldest digits first and the constant last, so that rows which begin alike share adders.
@@ -156,11 +142,7 @@ class RowAdder {
 std::optional<PlaneProgram> make_plane_program(const Weights& weights,
                                                std::span<const Range> claims,
                                                std::size_t most_adders) {
-  const auto is_small = [](const Range& claim) { return claim.magnitude() <= largest_number; };
-  if (weights.inputs + most_adders > largest_graph ||
-      !std::ranges::all_of(weights.rows.weight, is_small_and_whole) ||
-      !std::ranges::all_of(weights.rows.bias, is_small_and_whole) ||
-      !std::ranges::all_of(claims, is_small)) {
+  if (weights.inputs + most_adders > largest_graph || !has_small_whole_numbers(weights, claims)) {
     return std::nullopt;
   }
   RowAdder adder(weights);

@@ -32,8 +32,8 @@ struct PlaneProgram {
   std::size_t outputs = 0;
 };
 
-/// For a network from bits to bits whose claims are trusted. Nothing if a weight or bias is not a
-/// whole number, if a number passes 2^31, or if it would take much more than `most_adders`.
+/// For a network from bits to bits whose claims are trusted. Nothing unless it
+/// has_small_whole_numbers, or if it would take much more than `most_adders`.
 [[nodiscard]] std::optional<PlaneProgram> make_plane_program(const Weights& weights,
                                                              std::span<const Range> claims,
                                                              std::size_t most_adders);

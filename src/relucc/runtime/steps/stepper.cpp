@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
 #include <variant>
@@ -19,6 +20,27 @@ namespace relucc {
 // Named, since Stepper::State has members of these types.
 namespace stepping {
 
+/// Rounds start short, and lengthen until moving the state in and out is a small part of one.
+class RoundLength {
+ public:
+  [[nodiscard]] std::size_t start(std::size_t steps_left) {
+    began_ = Clock::now();
+    is_full_ = steps_left >= steps_;
+    return std::min(steps_, steps_left);
+  }
+  void finish() {
+    constexpr std::chrono::milliseconds long_enough(250);
+    steps_ *= is_full_ && Clock::now() - began_ < long_enough ? 4 : 1;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::size_t steps_ = 16;
+  bool is_full_ = false;
+  Clock::time_point began_;
+};
+
 /// All that changes as streams run. Value is std::uint8_t if everything is a bit, or else double.
 template <typename Value>
 struct Streams {
@@ -26,6 +48,7 @@ struct Streams {
   std::vector<Value> outputs;
   std::vector<std::uint64_t> steps;
   std::vector<std::uint8_t> is_running;
+  RoundLength round_length = {};
 };
 
 /// The streams of one tile, with room for its outputs and its next states.
@@ -46,13 +69,6 @@ struct Round {
   std::size_t end_step = 0;
 };
 
-/// A round takes about a second at most, and far longer than moving the state in and out.
-std::size_t steps_in_round(std::size_t terms, std::size_t streams) {
-  constexpr std::size_t overhead = 256;
-  constexpr std::size_t vector_lanes = 64;
-  return (std::size_t{1} << 28) / (terms + overhead) / (streams / vector_lanes + 1) + 16;
-}
-
 }  // namespace stepping
 
 using stepping::Round, stepping::Streams, stepping::TileRows;
@@ -60,17 +76,25 @@ using stepping::Round, stepping::Streams, stepping::TileRows;
 class Stepper::State {
  public:
   State(const Network& cell, const RunOptions& run_options)
-      : options(run_options),
-        back_ends(cell, {}),
+      : back_ends(std::make_shared<BackEnds>(cell, EvaluatorOptions{},
+                                             column_count(registers_of(cell.inputs)))),
         input_rules(plain_inputs(cell.inputs), cell.restores),
         state_rules(registers_of(cell.inputs), cell.restores),
         output_ports(cell.outputs.begin(),
                      cell.outputs.begin() + std::ssize(plain_outputs(cell.inputs, cell.outputs))),
         output_columns(column_count(output_ports)),
-        reset(reset_columns(cell.inputs)),
-        terms_(cell.rows.source.size() + cell.rows.size()) {
-    if (back_ends.gives_bits(options.inputs)) {
+        reset(reset_columns(cell.inputs)) {
+    set_options(run_options);
+  }
+
+  /// Leaves no streams.
+  void set_options(const RunOptions& run_options) {
+    options = run_options;
+    stop_columns = 0;
+    if (back_ends->gives_bits(options.inputs)) {
       streams = Streams<std::uint8_t>{};
+    } else {
+      streams = Streams<double>{};
     }
   }
 
@@ -84,10 +108,13 @@ class Stepper::State {
                          std::vector<std::uint8_t>(states.samples, 1)};
     std::vector<double> row(columns);
     for (std::size_t stream = 0; stream < states.samples; ++stream) {
+      Value* const kept = fresh.states.data() + stream * columns;
       if (stream == 0 || states.sample_stride != 0) {
         read_state(states, stream, row);
+        std::ranges::copy(row, kept);
+      } else {
+        std::copy_n(fresh.states.data(), columns, kept);
       }
-      std::ranges::copy(row, fresh.states.data() + stream * columns);
     }
     held = std::move(fresh);
   }
@@ -102,17 +129,18 @@ class Stepper::State {
         break;
       }
       round.first_step = round.end_step;
-      round.end_step +=
-          std::min(stepping::steps_in_round(terms_, count), inputs.count - round.first_step);
+      round.end_step += next.round_length.start(inputs.count - round.first_step);
       if (round.first_step != 0) {
         report_progress("stepping", round.first_step, inputs.count);
       }
-      const Workload load{count, round.end_step - round.first_step, may_leave_types(round),
-                          options.threads};
-      back_ends.share(load, [&](Tile& tile, std::size_t first, std::size_t samples) {
+      const Workload load{count, round.end_step - round.first_step, may_leave_types(round), false,
+                          options};
+      back_ends->share(load, [&](Tile& tile, std::size_t first, std::size_t samples) {
         run_tile(tile, next, round, first, samples);
       });
-      if (!std::ranges::all_of(next.states, [](Value value) { return std::isfinite(value); })) {
+      next.round_length.finish();
+      if (std::is_floating_point_v<Value> &&
+          !std::ranges::all_of(next.states, [](Value value) { return std::isfinite(value); })) {
         throw InputError("the state overflows float64");
       }
     }
@@ -125,7 +153,7 @@ class Stepper::State {
   }
 
   RunOptions options;
-  BackEnds back_ends;
+  std::shared_ptr<const BackEnds> back_ends;
   InputRules input_rules;
   InputRules state_rules;
   std::vector<Port> output_ports;
@@ -180,6 +208,12 @@ class Stepper::State {
     tile.load(input_rules.columns(), row_major(all.states, all.steps.size()), first, samples,
               state_rules, InputHandling::real);
     std::size_t step = round.first_step;
+    if constexpr (std::is_same_v<Output, std::uint8_t>) {
+      step = stop_columns == 0 ? run_quickly(tile, round, first, samples) : step;
+      for (std::uint64_t& taken : std::span(all.steps).subspan(first, samples)) {
+        taken += step - round.first_step;
+      }
+    }
     for (; step < round.end_step && std::ranges::find(is_running, 1) != is_running.end(); ++step) {
       load_inputs(tile, round.inputs, step, first, samples);
       tile.execute();
@@ -191,6 +225,27 @@ class Stepper::State {
         give(all.outputs.data() + stream * output_columns, round, stream, later);
       }
     }
+  }
+
+  /// The steps of a round before its last, for as long as the tile has a quick way through them.
+  /// Returns the first that is left.
+  std::size_t run_quickly(Tile& tile, const Round<std::uint8_t>& round, std::size_t first,
+                          std::size_t samples) const {
+    const Sequences& inputs = round.inputs;
+    const std::size_t most_steps = 256 / (input_rules.columns() + output_columns + 1) + 1;
+    std::size_t step = round.first_step;
+    while (step + 1 < round.end_step) {
+      const Sequences some{some_rows(inputs_at(inputs, step), first, samples),
+                           std::min(most_steps, round.end_step - 1 - step), inputs.stride};
+      std::uint8_t* const outputs =
+          round.outputs.empty() ? nullptr
+                                : &round.outputs[(first * inputs.count + step) * output_columns];
+      if (!tile.run_steps(some, outputs, inputs.count * output_columns)) {
+        break;
+      }
+      step += some.count;
+    }
+    return step;
   }
 
   /// Gives out a step's outputs, and keeps the state of each stream that stops or whose round ends.
@@ -241,12 +296,16 @@ class Stepper::State {
                   round.outputs.data() + (stream * round.inputs.count + step) * output_columns);
     }
   }
-
-  std::size_t terms_;
 };
 
 Stepper::Stepper(const Network& cell, const RunOptions& options)
     : state_(std::make_unique<State>(cell, options)) {
+  reset();
+}
+
+Stepper::Stepper(const Stepper& same_cell, const RunOptions& options)
+    : state_(std::make_unique<State>(*same_cell.state_)) {
+  state_->set_options(options);
   reset();
 }
 
@@ -264,7 +323,7 @@ std::size_t Stepper::streams() const {
   return std::visit([](const auto& all) { return all.steps.size(); }, state_->streams);
 }
 
-bool Stepper::gives_bits() const { return state_->back_ends.gives_bits(state_->options.inputs); }
+bool Stepper::gives_bits() const { return state_->back_ends->gives_bits(state_->options.inputs); }
 
 void Stepper::reset(std::size_t streams) {
   set_state(repeated(row_major(state_->reset, 1), streams));
