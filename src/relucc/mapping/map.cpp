@@ -152,10 +152,12 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
     is_too_deep = options.shallow && best && count(network).depth > best->goal;
     return network;
   };
-  // Parting the limbs takes about three times the neurons, so it is for sums that would be lost.
-  const auto parted = [&](const auto& /*best*/) {
+  // Parting the limbs takes about three times the neurons, so it is for sums that would be lost,
+  // and that are half of the network.
+  const auto parted = [&](const auto& best) {
+    const bool is_worth_it = is_too_deep && saves(10 * best->neurons);
     const std::optional<RecoveredWords> sums =
-        is_too_deep ? recover_words(circuit, options.format, Recovery::shallow_sums) : std::nullopt;
+        is_worth_it ? recover_words(circuit, options.format, Recovery::shallow_sums) : std::nullopt;
     return sums ? std::optional(map_recovered(*sums, circuit.size(), options)) : std::nullopt;
   };
   const auto collapsed = [&](const auto& best) {
