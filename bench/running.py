@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -49,6 +50,17 @@ class Result:
         return float(self.ours["preparing"] / saving)
 
 
+def table_of(cubes: list[str]) -> int:
+    """BLIF lists where a function is 1, or where it is 0: "1-0 1" has the first input 1."""
+    table = 0
+    for cube in cubes:
+        points = 0xFF
+        for value, ones in zip(cube[:-2], (0xAA, 0xCC, 0xF0), strict=False):
+            points &= {"1": ones, "0": ~ones, "-": 0xFF}[value]
+        table |= points
+    return table ^ (0xFF if cubes and cubes[0].endswith("0") else 0)
+
+
 def write_gates(source: Path, path: Path) -> None:
     """Has ABC map the source into functions of three inputs, and numbers their signals."""
     blif = path.with_suffix(".blif")
@@ -59,21 +71,17 @@ def write_gates(source: Path, path: Path) -> None:
         for word in ("inputs", "outputs")
     )
     nodes = {name: node for node, name in enumerate(inputs, 1)}
+    covers = {
+        names[-1]: (names[:-1], cubes)
+        for head, *cubes in statements
+        if head.startswith("names") and (names := head.split()[1:])
+    }
     gates = []
-    for head, *cubes in (lines for lines in statements if lines[0].startswith("names")):
-        *fanins, name = head.split()[1:]
-        table = sum(
-            1 << point
-            for point in range(8)
-            for bits in [f"{point:03b}"[::-1][: len(fanins)]]
-            if any(
-                all(want in ("-", bit) for want, bit in zip(cube, bits, strict=False))
-                for cube in cubes
-            )
-        )
-        table ^= 255 if cubes and cubes[0].endswith("0") else 0
-        gates.append([table, *(nodes[each] for each in fanins), 0, 0, 0][:4])
-        nodes[name] = len(nodes) + 1
+    for name in TopologicalSorter({name: each[0] for name, each in covers.items()}).static_order():
+        if name in covers:
+            fanins, cubes = covers[name]
+            gates.append([table_of(cubes), *(nodes[each] for each in fanins), 0, 0, 0][:4])
+            nodes[name] = len(nodes) + 1
     numbers = [len(gates), *(each for gate in gates for each in gate), *map(nodes.get, outputs)]
     path.write_text(" ".join(map(str, numbers)))
 

@@ -50,9 +50,10 @@ double samples_a_second(std::size_t samples, const std::function<void()>& run,
     double done = 0;
     double now = start;
     for (std::size_t runs = 1; now - start < 1e-3; runs *= 2, now = clock()) {
-      for (std::size_t each = 0; each < runs; ++each, done += static_cast<double>(samples)) {
+      for (std::size_t each = 0; each < runs; ++each) {
         run();
       }
+      done += static_cast<double>(runs * samples);
     }
     best = std::max(best, done / (now - start));
   }

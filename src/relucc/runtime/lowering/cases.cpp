@@ -20,7 +20,9 @@ std::uint32_t gather_bits(std::uint32_t pattern, std::uint32_t mask) {
 bool tells_apart(const Cases& cases, std::span<const Whole> signs, std::uint32_t mask) {
   std::vector<std::uint8_t> seen(mask + 1);
   for (std::size_t at = 0; at < signs.size(); ++at) {
-    if ((seen[cases.patterns[at] & mask] |= signs[at] > 0 ? 1 : signs[at] < 0 ? 2 : 0) == 3) {
+    std::uint8_t& sides = seen[cases.patterns[at] & mask];
+    sides |= signs[at] > 0 ? 1 : signs[at] < 0 ? 2 : 0;
+    if (sides == 3) {
       return false;
     }
   }

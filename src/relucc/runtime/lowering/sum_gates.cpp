@@ -48,7 +48,7 @@ bool is_difference(const Sum& sum) {
     }
     taken |= size;
   }
-  return 3 * std::popcount(places[0] & places[1]) > std::ssize(sum.addends) &&
+  return std::popcount(places[0] & places[1]) > std::ssize(sum.addends) / 3 &&
          std::abs(sum.constant) <= largest;
 }
 

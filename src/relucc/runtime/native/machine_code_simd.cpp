@@ -160,7 +160,8 @@ MachineCode encode(const Assembly& assembly, bool has_ternary, std::size_t plane
   const std::size_t room = assembly.instructions.size() * longest_instruction + entry_and_exit;
   void* const pages =
       mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) {
+  // Given no pages, Xbyak would make its own, with every right.
+  if (pages == MAP_FAILED || pages == nullptr) {
     return nullptr;
   }
   const std::shared_ptr<void> owner(pages, [room](void* start) { munmap(start, room); });
