@@ -227,7 +227,7 @@ PEERS = {
 def best_rate(
     for_batch: Callable[[int], Evaluate], inputs: Array, outputs: Array, batch: int = 32
 ) -> tuple[float, int]:
-    """Samples a second of CPU time, and the batch size, which grows until the rate has fallen."""
+    """Samples a second of CPU time, and the batch size, which grows until the rate has halved."""
     best = (0.0, 0)
     while batch <= len(inputs):
         evaluate = for_batch(batch)
@@ -239,7 +239,7 @@ def best_rate(
             times.append(time.process_time() - start)
         if not np.array_equal(result, outputs[:batch]):
             sys.exit("the peer disagrees with relucc")
-        if batch / min(times) < 0.9 * best[0]:
+        if batch / min(times) < 0.5 * best[0]:
             break
         best = max(best, (batch / min(times), batch))
         batch *= 2

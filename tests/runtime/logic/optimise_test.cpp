@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/runtime/logic/decompose.hpp"
 #include "runtime/logic/random_gates.hpp"
 #include "support/campaigns.hpp"
@@ -70,7 +71,7 @@ TEST(Optimise, SharesWhatWideAndsHaveInCommon) {
 
 TEST(Decompose, AgreesWhereverTheFunctionIsGiven) {
   SeededChoices choices(1);
-  const std::vector<planes::Node> inputs{1, 2, 3, 4, 5, 6};
+  const auto inputs = list_of(6, [](std::size_t input) { return Literal::of(input + 1); });
   for (std::size_t round = 0; round < rounds(3000); ++round) {
     const Truth values =
         round % 2 == 0 ? choices.bits() : on_every_input(random_gates(2 * round, 6, 4, 1))[0][0];

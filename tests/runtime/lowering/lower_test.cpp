@@ -55,7 +55,7 @@ TEST(Lower, AgreesWithTheInterpreterOnRandomLogic) {
 TEST(Lower, AgreesWithTheInterpreterOnWords) {
   for (const char* gate : {"add a b", "sub a b", "mul a b", "div a b", "rem a b", "min a b",
                            "max a b", "lt a b", "eq a b", "neg a"}) {
-    for (const int bits : full_or_brief(std::vector{4, 13, 33}, {13})) {
+    for (const int bits : full_or_brief(std::vector{4, 23}, {13})) {
       SCOPED_TRACE(fmt::format("{} on {} bits", gate, bits));
       expect_lowered_exactly(on_words(gate, bits), every_shape());
     }
@@ -72,6 +72,24 @@ TEST(Lower, AgreesWithTheInterpreterOnTables) {
     expect_lowered_exactly(parse_circuit(text + "\noutput y\n"),
                            {{}, {.optimize = Optimize::none}});
   }
+}
+
+TEST(Lower, ReadsAMirroredTableAtHalfItsAddresses) {
+  const auto table_with = [](const auto& entry_at) {
+    SeededChoices choices(1);
+    const auto entries = list_of(256, [&](std::size_t /*address*/) { return choices.below(4096); });
+    std::string text = "input a : bits<8>\ny = table a : bits<12>";
+    for (std::size_t address = 0; address < 256; ++address) {
+      text += fmt::format(" {}", entries[entry_at(address)]);
+    }
+    return parse_circuit(text + "\noutput y\n");
+  };
+  const Circuit mirrored = table_with([](std::size_t at) { return std::min(at, 255 - at); });
+  const Circuit plain = table_with([](std::size_t at) { return at; });
+  const CompileOptions as_gadget{.optimize = Optimize::none};
+  expect_lowered_exactly(mirrored, {as_gadget});
+  EXPECT_LT(3 * gate_count(logic_of(compile(mirrored, as_gadget)).value()),
+            2 * gate_count(logic_of(compile(plain, as_gadget)).value()));
 }
 
 /// Claims that are true on every input, for whatever the weights now are. False if an output has

@@ -192,9 +192,9 @@ class Decomposer {
 
 }  // namespace
 
-Literal decompose(Graph& graph, Partial function, std::span<const Node> inputs) {
+Literal decompose(Graph& graph, Partial function, std::span<const Literal> inputs) {
   Inputs literals{};
-  std::ranges::transform(inputs, literals.begin(), [](Node node) { return Literal::of(node); });
+  std::ranges::copy(inputs, literals.begin());
   return Decomposer(graph).build(function, literals);
 }
 

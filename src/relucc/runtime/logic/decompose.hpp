@@ -13,7 +13,7 @@ struct Partial {
   Truth off = 0;
 };
 
-/// Few gates for a function of up to six nodes.
-[[nodiscard]] Literal decompose(Graph& graph, Partial function, std::span<const Node> inputs);
+/// Few gates for a function of up to six signals.
+[[nodiscard]] Literal decompose(Graph& graph, Partial function, std::span<const Literal> inputs);
 
 }  // namespace relucc::planes

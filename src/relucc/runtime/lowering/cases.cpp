@@ -113,10 +113,10 @@ std::optional<Literal> Cases::build(Graph& graph, std::span<const Whole> signs,
     (signs[at] > 0 ? function.on : function.off) |= Truth{signs[at] != 0}
                                                     << gather_bits(patterns[at], mask);
   }
-  std::vector<Node> inputs;
+  std::vector<Literal> inputs;
   inputs.reserve(truth_inputs);
   for (; mask != 0; mask &= mask - 1) {
-    inputs.push_back(bits[std::countr_zero(mask)]);
+    inputs.push_back(Literal::of(bits[std::countr_zero(mask)]));
   }
   return decompose(graph, function, inputs);
 }

@@ -159,11 +159,13 @@ std::optional<Rewrite> find_recipe(Graph& graph, std::span<const Addend> group,
   }
   if (best) {
     const Truth care = always >> (64 - cases->patterns.size());
-    best->shorter.add(decompose(graph, {best_split.bit, care & ~best_split.bit}, cases->bits),
-                      best_split.step);
-    for (std::size_t input = 0; input < cases->bits.size(); ++input) {
-      best->shorter.add(Literal::of(cases->bits[input]), best_split.slopes[input]);
+    std::vector<Literal> inputs;
+    for (const Node bit : cases->bits) {
+      inputs.push_back(Literal::of(bit));
+      best->shorter.add(inputs.back(), best_split.slopes[inputs.size() - 1]);
     }
+    best->shorter.add(decompose(graph, {best_split.bit, care & ~best_split.bit}, inputs),
+                      best_split.step);
     best->longer.tidy();
     best->shorter.tidy();
   }

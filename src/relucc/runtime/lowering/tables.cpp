@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "relucc/core/lists.hpp"
 #include "relucc/runtime/logic/decompose.hpp"
 
 namespace relucc::planes {
@@ -43,19 +44,47 @@ Truth value_behind(std::span<const Gate> gates, Node node, std::unordered_map<No
   return known[node] = value;
 }
 
-Literal digit_of(Graph& graph, std::span<const Node> bits, std::span<const Whole> values,
-                 const auto& digit) {
+/// A value at each address, but for those that never occur.
+using Entries = std::vector<std::optional<Whole>>;
+
+std::optional<Literal> digit_of(Graph& graph, std::span<const Literal> bits,
+                                std::span<const std::optional<Whole>> values, std::size_t place) {
   if (bits.size() > truth_inputs) {
     const auto rest = bits.first(bits.size() - 1);
-    const Literal low = digit_of(graph, rest, values.first(values.size() / 2), digit);
-    const Literal high = digit_of(graph, rest, values.last(values.size() / 2), digit);
-    return graph.make(choice_table, low, high, Literal::of(bits.back()));
+    const auto low = digit_of(graph, rest, values.first(values.size() / 2), place);
+    const auto high = digit_of(graph, rest, values.last(values.size() / 2), place);
+    return !low ? high : !high ? low : graph.make(choice_table, *low, *high, bits.back());
   }
   Partial function;
   for (std::size_t pattern = 0; pattern < values.size(); ++pattern) {
-    (digit(values[pattern]) ? function.on : function.off) |= Truth{1} << pattern;
+    if (values[pattern]) {
+      (((*values[pattern] >> place) & 1) != 0 ? function.on : function.off) |= Truth{1} << pattern;
+    }
+  }
+  if ((function.on | function.off) == 0) {
+    return std::nullopt;
   }
   return decompose(graph, function, bits);
+}
+
+std::vector<Literal> digits_at(Graph& graph, std::span<const Literal> bits, const Entries& values,
+                               std::size_t count) {
+  return list_of(count, [&](std::size_t place) { return *digit_of(graph, bits, values, place); });
+}
+
+/// In two steps: from an address to the first that has its value, and from there to the value. That
+/// is cheaper for a table with a symmetry, as of a square or a sine.
+std::vector<Literal> digits_by_first(Graph& graph, std::span<const Literal> bits,
+                                     const Entries& values, std::size_t count) {
+  std::unordered_map<Whole, Whole> seen;
+  Entries firsts;
+  Entries kept;
+  for (const std::optional<Whole>& value : values) {
+    const auto [first, is_new] = seen.emplace(*value, std::ssize(firsts));
+    firsts.emplace_back(first->second);
+    kept.push_back(is_new ? value : std::nullopt);
+  }
+  return digits_at(graph, digits_at(graph, bits, firsts, bits.size()), kept, count);
 }
 
 }  // namespace
@@ -101,13 +130,21 @@ std::optional<Lookup> tabulate_behind(const Graph& graph, const Sum& sum, const 
 }
 
 std::vector<Literal> look_up(Graph& graph, const Lookup& lookup, Whole shift, std::size_t count) {
-  std::vector<Literal> digits;
-  digits.reserve(count);
-  for (std::size_t place = 0; place < count; ++place) {
-    digits.push_back(digit_of(graph, lookup.bits, lookup.values,
-                              [&](Whole value) { return (((value + shift) >> place) & 1) != 0; }));
-  }
-  return digits;
+  const std::size_t width = lookup.bits.size();
+  const Entries values = list_of(lookup.values.size(), [&](std::size_t address) {
+    return std::optional(lookup.values[address] + shift);
+  });
+  const auto gates_for = [&](const auto& way) {
+    Graph trial(width);
+    const auto inputs = list_of(width, [](std::size_t bit) { return Literal::of(bit + 1); });
+    (void)way(trial, inputs, values, count);
+    return trial.size();
+  };
+  const bool is_symmetric = width > truth_inputs &&
+                            4 * std::set(values.begin(), values.end()).size() < 3 * values.size() &&
+                            gates_for(digits_by_first) < gates_for(digits_at);
+  const auto bits = list_of(width, [&](std::size_t bit) { return Literal::of(lookup.bits[bit]); });
+  return (is_symmetric ? digits_by_first : digits_at)(graph, bits, values, count);
 }
 
 }  // namespace relucc::planes

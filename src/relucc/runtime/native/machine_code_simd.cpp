@@ -2,7 +2,6 @@
 
 #if defined(__x86_64__)
 
-#include <sys/mman.h>
 #include <xbyak/xbyak.h>
 
 #include <algorithm>
@@ -21,10 +20,12 @@ using Kind = Instruction::Kind;
 /// in some register. Fetching instructions limits the speed, so the busiest such *spans* get one.
 constexpr std::uint32_t span_planes = 256;
 
-class Encoder : Xbyak::CodeGenerator {
+class Encoder : public Xbyak::CodeGenerator {
  public:
-  Encoder(std::size_t room, void* pages, bool has_ternary, std::size_t plane_bytes)
-      : CodeGenerator(room, pages), has_ternary_(has_ternary), plane_bytes_(plane_bytes) {}
+  Encoder(std::size_t room, bool has_ternary, std::size_t plane_bytes)
+      : CodeGenerator(room, Xbyak::DontSetProtectRWE),
+        has_ternary_(has_ternary),
+        plane_bytes_(plane_bytes) {}
 
   /// By the System V convention, the planes come in rdi and the scratch in rsi.
   void write(const Assembly& assembly) {
@@ -40,6 +41,7 @@ class Encoder : Xbyak::CodeGenerator {
       write(detour.code);
       jmp(detour.back, T_NEAR);
     }
+    detours_.clear();
   }
 
  private:
@@ -158,19 +160,13 @@ MachineCode encode(const Assembly& assembly, bool has_ternary, std::size_t plane
   constexpr std::size_t longest_instruction = 21;  // a skip, with its way back
   constexpr std::size_t entry_and_exit = 256;
   const std::size_t room = assembly.instructions.size() * longest_instruction + entry_and_exit;
-  void* const pages =
-      mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  // Given no pages, Xbyak would make its own, with every right.
-  if (pages == MAP_FAILED || pages == nullptr) {
+  const auto encoder = std::make_shared<Encoder>(room, has_ternary, plane_bytes);
+  encoder->write(assembly);
+  if (!encoder->setProtectModeRE(false)) {
     return nullptr;
   }
-  const std::shared_ptr<void> owner(pages, [room](void* start) { munmap(start, room); });
-  Encoder(room, pages, has_ternary, plane_bytes).write(assembly);
-  if (mprotect(pages, room, PROT_READ | PROT_EXEC) != 0) {
-    return nullptr;
-  }
-  return [owner](std::uint8_t* planes, std::uint8_t* scratch) {
-    reinterpret_cast<void (*)(std::uint8_t*, std::uint8_t*)>(owner.get())(planes, scratch);
+  return [encoder](std::uint8_t* planes, std::uint8_t* scratch) {
+    encoder->getCode<void (*)(std::uint8_t*, std::uint8_t*)>()(planes, scratch);
   };
 }
 
