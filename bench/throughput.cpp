@@ -49,11 +49,12 @@ double samples_a_second(std::size_t samples, const std::function<void()>& run,
     const double start = clock();
     double done = 0;
     double now = start;
-    for (std::size_t runs = 1; now - start < 1e-3; runs *= 2, now = clock()) {
+    for (std::size_t runs = 1; now - start < 1e-3; runs *= 2) {
       for (std::size_t each = 0; each < runs; ++each) {
         run();
       }
       done += static_cast<double>(runs * samples);
+      now = clock();
     }
     best = std::max(best, done / (now - start));
   }

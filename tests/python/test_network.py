@@ -302,7 +302,8 @@ def test_the_stub_declares_just_what_the_extension_has():
     assert stub.keys() == public(name for name in members if callable(members[name]))
     for name, node in stub.items():
         if isinstance(node, ast.ClassDef):
-            assert public(declared(node)) == public(dir(members[name]))
+            # Not dir(), since nnsight gives every object a method `save`.
+            assert public(declared(node)) == public(vars(members[name]))
 
 
 def test_the_command_has_the_programs_exit_statuses(tmp_path):
