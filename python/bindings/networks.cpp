@@ -110,7 +110,8 @@ void bind_network_class(nb::module_& module) {
            [](const Network& network) {
              return to_bytes(released([&] { return serialize_network(network); }));
            })
-      .def("save",
+      // Not "save": nnsight puts that name on every object, and nanobind would then abort.
+      .def("write",
            [](const Network& network, const std::filesystem::path& path) {
              released([&] { save_network(network, path); });
            })

@@ -316,7 +316,7 @@ class Network(HasPorts):
 
     def save(self, path: PathLike) -> None:
         """Writes the network as a safetensors file, whole or not at all."""
-        self._handle.save(as_path(path))
+        self._handle.write(as_path(path))
 
     @overload
     def to_onnx(

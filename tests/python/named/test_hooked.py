@@ -3,6 +3,8 @@
 import copy
 import itertools
 import pickle
+import subprocess
+import sys
 import warnings
 
 import numpy as np
@@ -284,6 +286,16 @@ def test_nnsight_reads_and_patches_wires(net, adder4, mix):
     assert carry.tolist() == data.wires["carry2"].tolist()
     flipped = {"carry2": 1 - data.wires["carry2"]}
     assert outputs.tolist() == patched_outputs(adder4, data.inputs, flipped)
+
+
+def test_relucc_may_be_imported_after_nnsight(tmp_path):
+    pytest.importorskip("nnsight")
+    code = "import nnsight, relucc, sys; relucc.compile(sys.argv[1]).save(sys.argv[2])"
+    (tmp_path / "not.circ").write_text("input a : bit\ny = not a\noutput y\n")
+    subprocess.run(
+        [sys.executable, "-c", code, "not.circ", tmp_path / "net"], cwd=tmp_path, check=True
+    )
+    assert relucc.load(tmp_path / "net")(a=0) == {"y": 1}
 
 
 def test_a_variable_of_a_program_is_told_its_wires():
