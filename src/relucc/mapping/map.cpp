@@ -130,7 +130,7 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
   }
   const std::size_t bound = plain_bound(circuit, options);
   const std::optional<RecoveredWords> words =
-      recovers && !(options.shallow && circuit.size() > large_source)
+      recovers && (!options.shallow || circuit.size() <= large_source)
           ? recover_words(circuit, options.format,
                           options.shallow ? Recovery::sums : Recovery::sums_and_choices)
           : std::nullopt;
