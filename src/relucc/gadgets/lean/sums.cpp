@@ -77,9 +77,14 @@ std::vector<Word> count_columns(Context& context, const std::vector<Word>& colum
 
 Word sum_by_columns(Context& context, std::span<const Addend> addends, std::size_t width) {
   std::vector<Word> columns = bit_columns(context, addends, width);
-  while (std::ranges::any_of(columns, [](const Word& column) { return column.size() > 2; })) {
+  // The lowest column has room for a third bit, as the carry into the addition.
+  const auto is_tall = [&](const Word& column) {
+    return column.size() > (&column == columns.data() ? 3 : 2);
+  };
+  while (std::ranges::any_of(columns, is_tall)) {
     columns = count_columns(context, columns);
   }
+  const Affine carry = columns[0].size() == 3 ? columns[0][2] : Affine();
   Word a;
   Word b;
   for (Word& column : columns) {
@@ -87,7 +92,7 @@ Word sum_by_columns(Context& context, std::span<const Addend> addends, std::size
     a.push_back(column[0]);
     b.push_back(column[1]);
   }
-  return add_two(context, a, b, 0, width);
+  return add_two(context, a, b, carry, width);
 }
 
 // Before the work, which for a product is the square of the operands' size.
