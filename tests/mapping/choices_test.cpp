@@ -25,6 +25,18 @@ Circuit gate_divider(std::size_t bits, std::uint64_t style) {
   return std::move(gates).finish(results);
 }
 
+/// The second least of four words.
+Circuit gate_sorter(std::uint64_t style) {
+  Arithmetic gates(style);
+  std::vector words = list_of(4, [&](std::size_t /*word*/) { return gates.input(24); });
+  for (const auto& [i, j] : {std::pair(0, 1), {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
+    const auto [low, high] = gates.order(words[i], words[j]);
+    words[i] = low;
+    words[j] = high;
+  }
+  return std::move(gates).finish(words[1]);
+}
+
 /// Whether or not it would be the best.
 Network recovered_network(const Circuit& circuit, const mapping::RecoveredWords& words,
                           NumberFormat format = NumberFormat::float32) {
@@ -44,15 +56,14 @@ TEST(RecoveredChoices, ADividerTakesAFewNeuronsARow) {
 
 TEST(RecoveredChoices, ASorterTakesBitsOnlyAtTheEnd) {
   for (std::uint64_t style = 0; style < 4; style += full_or_brief(1, 3)) {
-    Arithmetic gates(style);
-    std::vector words = list_of(4, [&](std::size_t /*word*/) { return gates.input(24); });
-    for (const auto& [i, j] : {std::pair(0, 1), {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
-      const auto [low, high] = gates.order(words[i], words[j]);
-      words[i] = low;
-      words[j] = high;
-    }
-    EXPECT_LE(checked_counts(std::move(gates).finish(words[1])).neurons, 113) << "style " << style;
+    EXPECT_LE(checked_counts(gate_sorter(style)).neurons, 113) << "style " << style;
   }
+}
+
+TEST(RecoveredChoices, ServeDepthToo) {
+  const Counts counts = checked_counts(gate_sorter(2), {.optimize = Optimize::depth});
+  EXPECT_LE(counts.depth, 10);     // 12 as logic
+  EXPECT_LE(counts.neurons, 182);  // 467
 }
 
 TEST(RecoveredChoices, OneComparisonWhoseChoiceIsReadAsBitsStaysLogic) {

@@ -166,6 +166,33 @@ TEST(MappedSize, ForDepthDenseLogicGetsMoreCopies) {
   EXPECT_LE(counts.depth, 10);
 }
 
+// No copy helps here: each neuron of a wide parity in one layer reads all of its pins.
+TEST(MappedSize, ForDepthACrcGetsNarrowCells) {
+  Aig aig;
+  std::vector<Wire> state = aig.inputs(32);
+  for (const Wire bit : aig.inputs(48)) {
+    std::ranges::rotate(state, state.begin() + 1);
+    state[31] = aig.differ(state[31], bit);
+    for (const std::size_t tap : {5, 8, 9, 15, 19, 20, 21, 23, 24, 26, 27, 29, 30}) {
+      state[tap] = aig.differ(state[tap], state[31]);
+    }
+  }
+  const Counts counts = checked_counts(std::move(aig).finish(state), for_depth);
+  EXPECT_LE(counts.nonzeros, 8323);  // 31,680 in 5 layers
+  EXPECT_LE(counts.depth, 9);
+}
+
+TEST(MappedSize, ForDepthACarryInCostsNoLayer) {
+  const auto depth = [](const std::string& sum) {
+    const Circuit circuit = parse_circuit(
+        "input a : bits<32>\ninput b : bits<32>\ninput c : bits<1>\nzeros = const bits<31> 0\n"
+        "carry = concat c zeros\ns = add a b\nt = add s carry\noutput " +
+        sum);
+    return checked_counts(circuit, for_depth).depth;
+  };
+  EXPECT_EQ(depth("t"), depth("s"));
+}
+
 TEST(MappedSize, WordGatesKeepTheirGadgets) {
   const auto lone = [](const std::string& gate) {
     return parse_circuit("input a : bits<32>\ninput b : bits<32>\nw = concat a b\ny = " + gate +

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "relucc/circuit/copy.hpp"
 #include "relucc/core/lists.hpp"
@@ -43,7 +44,7 @@ class CircuitMapper {
         lowering_(circuit, draft_, options) {}
 
   /// Gives the draft, and the size of its logic in ANDs if it is all logic.
-  std::pair<Draft, std::size_t> run(bool maps_once) && {
+  std::pair<Draft, std::size_t> run(bool maps_once, bool sparse) && {
     const std::vector<bool> needed = plan_ != nullptr ? plan_->needed : live_gates(*circuit_);
     for (std::size_t gate = 0; gate < circuit_->size(); ++gate) {
       report_turn("reading logic", gate, circuit_->size());
@@ -53,7 +54,7 @@ class CircuitMapper {
     }
     std::ranges::for_each(circuit_->output_wires(), [&](Wire wire) { add_roots(wire); });
 
-    Settings settings = settings_for(options_, logic_.graph.size());
+    Settings settings = settings_for(options_, logic_.graph.size(), sparse);
     settings.remappings = maps_once ? 0 : settings.remappings;
     const std::size_t ands = is_all_logic() ? count_ands(logic_) : 0;
     tables_ = recover_tables(logic_, settings, options_);
@@ -354,13 +355,36 @@ class CircuitMapper {
   std::uint32_t next_input_ = 0;
 };
 
+/// Logic that stays dense whatever is copied is mapped again with narrower cells. A tenth more
+/// layers must then save a fifth of the non-zeros. Strict layers would pay for them in copies.
+Network map_shallow(const Circuit& circuit, const LowerOptions& options, const WordPlan* plan,
+                    bool maps_once) {
+  const auto build = [&](bool sparse) {
+    auto [draft, ands] = CircuitMapper(circuit, options, plan).run(maps_once, sparse);
+    return std::pair(assemble_sparsely(std::move(draft), options.format, ands), ands);
+  };
+  const auto burden = [](const Network& network) {
+    const Counts counts = count(network);
+    return static_cast<double>(counts.nonzeros) * std::pow(counts.depth, 2);
+  };
+  auto [usual, ands] = build(false);
+  if (!options.layered && is_dense(count(usual), ands)) {
+    if (Network sparse = build(true).first; burden(sparse) < burden(usual)) {
+      return sparse;
+    }
+  }
+  return std::move(usual);
+}
+
 }  // namespace
 
 Network map_gates(const Circuit& circuit, const LowerOptions& options, Shortcuts shortcuts) {
   const auto build = [&](const WordPlan* plan) {
-    auto [draft, ands] = CircuitMapper(circuit, options, plan).run(shortcuts.maps_once);
-    return options.shallow ? assemble_sparsely(std::move(draft), options.format, ands)
-                           : assemble(std::move(draft), few_copies(options.format));
+    if (options.shallow) {
+      return map_shallow(circuit, options, plan, shortcuts.maps_once);
+    }
+    return assemble(CircuitMapper(circuit, options, plan).run(shortcuts.maps_once, false).first,
+                    few_copies(options.format));
   };
   const std::optional<WordPlan> plan = plan_words(circuit, options);
   if (!plan || shortcuts.trusts_plan) {

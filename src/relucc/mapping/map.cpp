@@ -81,6 +81,11 @@ std::optional<Network> map_collapsed(const Circuit& circuit, const LowerOptions&
 /// need several, since no forecast says which way is the shallowest.
 constexpr std::size_t large_source = 300'000;
 
+/// Whether the forecast is of a saving of a twentieth.
+bool saves(const std::optional<RecoveredWords>& words, std::size_t whole) {
+  return words && 20 * words->saving > static_cast<float>(whole);
+}
+
 Network map_recovered(const RecoveredWords& words, std::size_t source_gates,
                       const LowerOptions& options) try {
   Network network = map_with_plans(words.circuit, options,
@@ -131,33 +136,36 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
   const std::size_t bound = plain_bound(circuit, options);
   const std::optional<RecoveredWords> words =
       recovers && (!options.shallow || circuit.size() <= large_source)
-          ? recover_words(circuit, options.format,
-                          options.shallow ? Recovery::sums : Recovery::sums_and_choices)
+          ? recover_words(circuit, options.format)
           : std::nullopt;
   // A large circuit is mapped both ways only if the forecast leaves the outcome in doubt.
-  const auto saves = [&](std::size_t whole) {
-    return words && 20 * words->saving > static_cast<float>(whole);
-  };
-  const bool is_sure = !options.shallow && circuit.size() > 20'000 && saves(circuit.size());
+  const bool is_sure = !options.shallow && circuit.size() > 20'000 && saves(words, circuit.size());
   const auto mapped = [&](const auto& best) {
     return is_sure && best ? std::nullopt : std::optional(map_with_plans(circuit, options));
   };
   // Sums lose many labels and the narrow formats, which a small saving is not worth.
-  bool is_too_deep = false;
-  const auto recovered = [&](const auto& best) -> std::optional<Network> {
-    if (!saves(best ? best->neurons : 0)) {
+  bool parting_may_pay = false;
+  const auto map_if_saving = [&](const auto& found, const auto& best) -> std::optional<Network> {
+    if (!saves(found, best ? best->neurons : 0)) {
       return std::nullopt;
     }
-    Network network = map_recovered(*words, circuit.size(), options);
-    is_too_deep = options.shallow && best && count(network).depth > best->goal;
+    Network network = map_recovered(*found, circuit.size(), options);
+    // Parting the limbs takes about three times the neurons, so it is for sums that would be lost,
+    // and that are half of the network.
+    parting_may_pay = options.shallow && best && count(network).depth > best->goal &&
+                      saves(found, 10 * best->neurons);
     return network;
   };
-  // Parting the limbs takes about three times the neurons, so it is for sums that would be lost,
-  // and that are half of the network.
-  const auto parted = [&](const auto& best) {
-    const bool is_worth_it = is_too_deep && saves(10 * best->neurons);
+  const auto recovered = [&](const auto& best) { return map_if_saving(words, best); };
+  const auto summed = [&](const auto& best) {
+    return options.shallow && words && words->has_choices
+               ? map_if_saving(recover_words(circuit, options.format, Recovery::sums), best)
+               : std::nullopt;
+  };
+  const auto parted = [&](const auto& /*best*/) {
     const std::optional<RecoveredWords> sums =
-        is_worth_it ? recover_words(circuit, options.format, Recovery::shallow_sums) : std::nullopt;
+        parting_may_pay ? recover_words(circuit, options.format, Recovery::shallow_sums)
+                        : std::nullopt;
     return sums ? std::optional(map_recovered(*sums, circuit.size(), options)) : std::nullopt;
   };
   const auto collapsed = [&](const auto& best) {
@@ -174,8 +182,9 @@ Network map_circuit(const Circuit& circuit, const LowerOptions& options, bool re
   if (is_sure) {
     std::swap(first, second);
   }
-  return best_network({first, second, {parted}, {collapsed}, {.build = plain, .is_ceiling = true}},
-                      options.shallow);
+  return best_network(
+      {first, second, {summed}, {parted}, {collapsed}, {.build = plain, .is_ceiling = true}},
+      options.shallow);
 }
 
 }  // namespace relucc

@@ -22,6 +22,9 @@ enum class Shape : std::uint8_t {
 /// The most pins of a sum, or of a parity that may be flat. Either is exact in every format.
 inline constexpr std::size_t widest_parity = 16;
 
+/// The most pins of a flat parity in sparse logic, since each of its neurons reads them all.
+inline constexpr std::size_t widest_sparse_parity = 3;
+
 /// The most pins of a chain, until widen_cells.
 inline constexpr std::size_t widest_chain = 64;
 

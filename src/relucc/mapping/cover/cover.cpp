@@ -16,6 +16,7 @@ Cover::Cover(const Logic& logic, const Settings& settings)
       uses_(size()),
       layers_(size()),
       deadlines_(size(), no_deadline),
+      weight_cost_(settings.weight_cost()),
       hurry_every_root_(settings.hurry_every_root) {
   for (std::size_t leaf = 0; leaf < logic.leaf_layers.size(); ++leaf) {
     layers_[logic.graph.leaves()[leaf]] = logic.leaf_layers[leaf];

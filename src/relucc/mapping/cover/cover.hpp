@@ -35,7 +35,7 @@ class Cover {
   /// The last layer in which the node may be ready, as of the last `plan_deadlines`.
   [[nodiscard]] std::uint32_t deadline(Node node) const { return deadlines_[node]; }
   [[nodiscard]] float cost(const Price& price) const {
-    return static_cast<float>(price.neurons) + term_cost * static_cast<float>(price.terms);
+    return static_cast<float>(price.neurons) + weight_cost_ * static_cast<float>(price.terms);
   }
   [[nodiscard]] float cost(const Cell& cell, Use use) const {
     const bool is_loose = use != Use::exact && cell.can_be_loose();
@@ -91,6 +91,7 @@ class Cover {
   Reads released_;
   Reads revived_;
   std::vector<Node> pending_;
+  float weight_cost_;
   bool hurry_every_root_;
 };
 

@@ -11,8 +11,6 @@ namespace relucc::mapping {
 namespace {
 
 constexpr std::size_t cuts_kept = 8;
-/// In neurons. Larger tables save few layers, and copies of them soon make up most of a network.
-constexpr unsigned largest_table = 5;
 
 enum class Aim : std::uint8_t { layers, flow, area };
 
@@ -281,7 +279,9 @@ class Selector {
   void consider_both_depths(PriceOf price_of) {
     trial_.price = price_of(false);
     consider(trial_);
-    if (settings_->shallow && trial_.price.layers > 1) {
+    const bool is_too_wide = settings_->sparse && trial_.shape == Shape::parity &&
+                             trial_.pins.size() > widest_sparse_parity;
+    if (settings_->shallow && trial_.price.layers > 1 && !is_too_wide) {
       trial_.flat = true;
       trial_.price = price_of(true);
       consider(trial_);
@@ -290,7 +290,7 @@ class Selector {
   }
 
   void consider(const Cell& cell) {
-    if (cell.shape == Shape::table && cell.price.neurons > largest_table) {
+    if (cell.shape == Shape::table && cell.price.neurons > settings_->largest_table) {
       return;
     }
     const std::uint32_t layer = cover_.layer_of(cell);

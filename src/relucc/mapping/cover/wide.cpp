@@ -102,7 +102,7 @@ void WideCutFinder::offer(Join join, std::size_t pins) {
       best_[sort] = join;
     }
   };
-  const float cost = join.load.cost + term_cost * static_cast<float>(pins);
+  const float cost = join.load.cost + settings_->weight_cost() * static_cast<float>(pins);
   join.rank = {join.load.layer >= deadline_ ? 1.0F : 0.0F, cost, static_cast<float>(span)};
   const bool is_cube = join.margin.up == 1;
   if (is_cube || join.margin.is_guarded) {
@@ -171,14 +171,15 @@ void WideCutFinder::offer_parity(WideCuts& cuts) {
   }
   parity_.load = load_of(parity_.pins);
   const auto cost = [&](const WideCut& cut) {
-    return cut.load.cost + 4 * term_cost * static_cast<float>(cut.pins.size());
+    return cut.load.cost + 4 * settings_->weight_cost() * static_cast<float>(cut.pins.size());
   };
   WideCut& cheap = cuts.parities[std::max<std::size_t>(std::bit_width(pins - 1), 2) - 2];
   if (cheap.pins.empty() || cost(parity_) < cost(cheap)) {
     cheap = parity_;
   }
   WideCut& early = cuts.parities[early_parity];
-  if (settings_->shallow && pins <= widest_flat_parity &&
+  if (settings_->shallow &&
+      pins <= (settings_->sparse ? widest_sparse_parity : widest_flat_parity) &&
       (early.pins.empty() ||
        std::pair(parity_.load.layer, pins) < std::pair(early.load.layer, early.pins.size()))) {
     early = parity_;

@@ -131,17 +131,22 @@ class CopyDropper {
 
 }  // namespace
 
+bool is_dense(const Counts& counts, std::size_t ands) {
+  return ands >= fewest_ands &&
+         static_cast<double>(counts.nonzeros) > dense * static_cast<double>(ands);
+}
+
 Network assemble_sparsely(Draft draft, NumberFormat format, std::size_t ands) {
   Network network = assemble(draft, few_copies(format));
   const Counts before = count(network);
   const auto size = static_cast<double>(ands);
-  const bool is_dense = ands >= fewest_ands && static_cast<double>(before.nonzeros) > dense * size;
+  const bool was_dense = is_dense(before, ands);
   try {
     Network sparse = assemble(std::move(draft), {.format = format, .neuron_cost = 8});
     CopyDropper(sparse, format)
-        .run(before.neurons, is_dense ? static_cast<std::size_t>(sparse_enough * size) : SIZE_MAX);
+        .run(before.neurons, was_dense ? static_cast<std::size_t>(sparse_enough * size) : SIZE_MAX);
     const Counts after = count(sparse);
-    if ((is_dense || after.neurons <= before.neurons) && after.depth <= before.depth &&
+    if ((was_dense || after.neurons <= before.neurons) && after.depth <= before.depth &&
         after.nonzeros < before.nonzeros) {
       return sparse;
     }

@@ -43,6 +43,7 @@ CellWriter::CellWriter(const Cover& cover, const Settings& settings,
       gates_(std::move(gates)),
       values_(choose_values(cover, settings)),
       storage_(settings.shallow ? Storage::beside : Storage::when_cheaper),
+      is_sparse_(settings.sparse),
       draft_(&draft),
       written_(cover.size()) {
   written_[0].length = 1;
@@ -176,7 +177,8 @@ Affine CellWriter::write_parity(const Cell& cell) {
   }
   auto top = static_cast<std::int64_t>(cell.pins.size());
   if (cell.flat) {
-    Affine bit = total;
+    // With s in a neuron too, readers do not inherit the terms of every pin.
+    Affine bit = is_sparse_ && top > 2 ? draft_->neuron(total, integers(0, top)) : total;
     for (std::int64_t kink = 1; kink < top; ++kink) {
       bit.add(draft_->relu(total - static_cast<double>(kink), integers(-kink, top - kink)),
               kink % 2 == 1 ? -2 : 2);

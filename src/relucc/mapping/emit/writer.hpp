@@ -52,6 +52,7 @@ class CellWriter {
   std::vector<std::uint32_t> gates_;
   std::vector<Use> values_;
   Storage storage_;
+  bool is_sparse_;
   Draft* draft_;
   std::vector<Written> written_;
   std::vector<std::uint32_t> step_lengths_;

@@ -74,7 +74,8 @@ std::optional<RecoveredWords> recover_words(const Circuit& source, NumberFormat 
   }
   netlist.merge_equal_nodes();
   words::Datapath datapath;
-  if (chooses && has_word_choices(netlist.logic)) {
+  const bool has_choices = chooses && has_word_choices(netlist.logic);
+  if (has_choices) {
     constexpr float neurons_a_gate = 0.25;
     const auto saved = static_cast<float>(std::max<std::ptrdiff_t>(netlist.straighten(), 0));
     datapath = words::plan_datapath(netlist.logic, format);
@@ -88,7 +89,11 @@ std::optional<RecoveredWords> recover_words(const Circuit& source, NumberFormat 
   if (recovery == Recovery::shallow_sums && !words::part_limbs(plans, format)) {
     return std::nullopt;
   }
-  return words::write_circuit(netlist, std::move(plans), std::move(datapath));
+  std::optional result = words::write_circuit(netlist, std::move(plans), std::move(datapath));
+  if (result) {
+    result->has_choices = has_choices;
+  }
+  return result;
 }
 
 }  // namespace relucc::mapping

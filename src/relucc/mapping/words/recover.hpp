@@ -20,6 +20,8 @@ struct RecoveredWords {
   std::vector<std::uint32_t> origins;
   /// About how many neurons that saves.
   float saving = 0;
+  /// Whether `Recovery::sums` would give another circuit.
+  bool has_choices = false;
 
   /// Makes the record of a network of `circuit` speak of the source, and keeps what it said before
   /// for the prover.
@@ -30,7 +32,7 @@ struct RecoveredWords {
 enum class Recovery : std::uint8_t {
   /// Sums, each limb of which waits for the carry of the one below.
   sums,
-  /// Subtractions, comparisons and choices as well. They save neurons, and cost layers.
+  /// Subtractions, comparisons and choices as well. They save neurons, and may cost layers.
   sums_and_choices,
   /// Sums whose limbs are added up side by side, and then to each other.
   shallow_sums,
