@@ -292,6 +292,9 @@ def test_a_model_that_does_not_fit_is_told_what_would():
         relucc.prove(nn.Linear(16, 1), LESS)
     with pytest.raises(InputError, match=r'gives 2 outputs.*readout="argmax" would fit'):
         relucc.prove(nn.Linear(6, 2), LESS, readout="sign")
+    number = relucc.parse("input a : num<0,3>\noutput a")
+    with pytest.raises(InputError, match=r'; readout="exact" or readout="nearest" would fit'):
+        relucc.prove(nn.Linear(1, 1), number, readout="argmax")
     for options, message in [
         ({"readout": "signs"}, "choose from exact, sign, argmax, nearest"),
         ({"encoding": {"c": "bits"}}, "no input is named 'c'"),

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include "relucc/core/assignments.hpp"
@@ -40,6 +41,9 @@ double width_in(Encoding encoding, const Type& type) {
 }
 
 double width_in(Readout readout, const Type& type) {
+  if (readout == Readout::sign && type.range() != bit_range) {
+    return std::numeric_limits<double>::infinity();  // no model fits
+  }
   return readout == Readout::argmax ? type.value_count() : static_cast<double>(type.columns());
 }
 
