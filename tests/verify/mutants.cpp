@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <random>
 #include <sstream>
@@ -273,6 +274,14 @@ Network stripped(const Network& network) {
 
 bool mutate(Pair& pair, Mutation mutation, std::uint64_t seed) {
   return Mutator(pair, seed).apply(mutation);
+}
+
+Network with_stuck_step(Network network, std::uint32_t step, double value) {
+  Rows& form = network.record.steps.form;
+  std::ranges::fill(std::span(form.weight).subspan(form.start[step], form.sources(step).size()), 0);
+  form.bias[step] = value;
+  follow_steps(network);
+  return network;
 }
 
 }  // namespace relucc::testing

@@ -42,4 +42,7 @@ inline constexpr std::array<std::string_view, 8> mutation_names{
 /// exactly.
 [[nodiscard]] bool mutate(Pair& pair, Mutation mutation, std::uint64_t seed);
 
+/// The network in which a step is always `value`. The rows follow, so the hints explain them.
+[[nodiscard]] Network with_stuck_step(Network network, std::uint32_t step, double value);
+
 }  // namespace relucc::testing

@@ -229,6 +229,42 @@ TEST(Mutations, OfLongDivisionGetTheVerdictOfExhaustiveEvaluation) {
   run_campaign(full_or_brief(8, 4), make, is_right_by_exhaustive_test, false);
 }
 
+Pair papers_multiplier() {
+  const Circuit circuit = gate_on_inputs("mul fixed<2> 2");
+  return {compile(circuit, {.gates = Gates::paper}), circuit};
+}
+
+TEST(Mutations, OfThePapersMultiplierGetTheVerdictOfExhaustiveEvaluation) {
+  const auto make = [](std::uint64_t) { return papers_multiplier(); };
+  run_campaign(full_or_brief(4, 2), make, is_right_by_exhaustive_test, false);
+}
+
+// Most changes break a claim, and so never reach the algebra. A partial product or a digit that is
+// stuck at 0 or 1 keeps every claim, and a low one changes only how a few products are rounded.
+TEST(Mutations, OfOneBitInThePapersMultiplierGetTheVerdictOfExhaustiveEvaluation) {
+  const Pair original = papers_multiplier();
+  const Steps& steps = original.network.record.steps;
+  const auto joins_bits = [&](std::uint32_t step) {
+    const auto sources = steps.form.sources(step);
+    const auto is_live = [&](std::uint32_t read) { return steps.value_range(read).high > 0; };
+    return steps.value_range(step) == bit_range && std::ranges::count_if(sources, is_live) > 1;
+  };
+  const std::uint64_t stride = std::max<std::uint64_t>(full_or_brief(5, 23) / lengthened(1), 1);
+  std::map<Verdict, int> counts;
+  for (std::uint32_t step = 0, seen = 0; step < steps.size(); ++step) {
+    if (joins_bits(step) && seen++ % stride == 0) {
+      for (const double value : {0, 1}) {
+        SCOPED_TRACE(fmt::format("step {} stuck at {}", step, value));
+        const Pair pair{with_stuck_step(original.network, step, value), original.source};
+        ++counts[checked_verdict(pair, is_right_by_exhaustive_test)];
+        ASSERT_FALSE(HasFailure());
+      }
+    }
+  }
+  fmt::print("{} mutants refuted, {} proved\n", counts[Verdict::refuted], counts[Verdict::proved]);
+  EXPECT_EQ(counts.size(), 2);
+}
+
 constexpr std::array wide_gates{"add bits<64> 2",   "lt bits<100> 2",  "mul bits<16> 2",
                                 "add fixed<20> 2",  "max fixed<12> 3", "mul num<-9999,99999> 2",
                                 "median fixed<9> 3"};

@@ -136,6 +136,16 @@ TEST(Prove, ThePapersGates) {
   }
 }
 
+TEST(Prove, ThePapersMultiplierOfWideNumbers) {
+  for (const Circuit& circuit :
+       {gate_on_inputs(full_or_brief<std::string_view>("mul fixed<8> 2", "mul fixed<6> 2")),
+        parse_circuit("input x : fixed<5>\ninput a : fixed<5>\ninput b : fixed<5>\n"
+                      "k = const fixed<5> -1.25\np = mul x x\nq = mul k a\nr = mul p q\n"
+                      "y = mul r b\noutput y\n")}) {
+    EXPECT_TRUE(proves(compile(circuit, {.gates = Gates::paper}), circuit));
+  }
+}
+
 TEST(Prove, NeedsOnlyTheWeights) {
   const auto gate = [](std::string_view full, std::string_view brief) {
     return gate_on_inputs(full_or_brief(full, brief));

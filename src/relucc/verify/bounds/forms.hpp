@@ -27,6 +27,9 @@ struct Gating {
   std::uint32_t step;
   double on;
   double off;
+
+  /// 1 or 0.
+  [[nodiscard]] Affine is_on() const { return 1 / (on - off) * (Affine::of(step) - off); }
 };
 [[nodiscard]] std::optional<Gating> as_gating(const Facts& facts, const Affine& form);
 

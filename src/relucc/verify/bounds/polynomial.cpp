@@ -1,6 +1,8 @@
 #include "relucc/verify/bounds/polynomial.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "relucc/verify/bounds/forms.hpp"
 #include "relucc/verify/bounds/line.hpp"
@@ -37,6 +39,34 @@ void for_each_product(const Facts& facts, const Affine& form, const Polynomial::
     }
     visit(term.weight, product);
   }
+}
+
+/// The step whose value this one repeats, if there is one. An input's form means nothing.
+std::optional<std::uint32_t> copied_step(const Facts& facts, std::uint32_t step) {
+  const auto sources = facts.program.steps.form.sources(step);
+  const bool is_copy = step >= facts.program.inputs && sources.size() == 1 &&
+                       facts.is_linear(step) &&
+                       form_of(facts.program, step) == Affine::of(sources[0]);
+  return is_copy ? std::optional(sources[0]) : std::nullopt;
+}
+
+/// Whether the form's ReLU is zero wherever the monomial is not, and so has all its bits set.
+bool is_switched_off(const Facts& facts, Affine form, const Polynomial::Monomial& monomial) {
+  for (const std::uint32_t step : monomial) {
+    if (lies_within(facts.value(step), bit_range)) {
+      for (std::optional bit = step; bit; bit = copied_step(facts, *bit)) {
+        form = substituted(std::move(form), *bit, 1);
+      }
+    }
+  }
+  return interval_of(facts, form).high <= 0;
+}
+
+/// Whether the step reads several others, and the next takes twice it off a sum to leave a bit.
+bool is_carry(const Facts& facts, std::uint32_t step) {
+  return facts.program.steps.form.sources(step).size() > 1 && step + 1 < facts.known.size() &&
+         is_two_valued(facts.value(step + 1)) &&
+         weight_of(form_of(facts.program, step + 1), step) == -2;
 }
 
 }  // namespace
@@ -82,8 +112,9 @@ bool Polynomial::is_negligible(const Monomial& monomial, const Dyadic& coefficie
   return places_ && coefficient.is_multiple_of_power(*places_ - interval(monomial).exponent);
 }
 
-std::optional<Range> Polynomial::residue(std::optional<int> places) && {
+std::optional<Range> Polynomial::residue(std::optional<int> places, double lowest_kept) && {
   places_ = places;
+  lowest_kept_ = lowest_kept;
   while (!terms_.empty()) {
     const auto& [monomial, coefficient] = *terms_.begin();
     if (is_negligible(monomial, coefficient)) {
@@ -105,8 +136,7 @@ bool Polynomial::is_multiple(std::optional<int> places) && {
   return rest && rest->low == 0 && rest->high == 0;
 }
 
-Range Polynomial::bound(const Range& goal) && {
-  constexpr std::size_t few = 4;
+Range Polynomial::bound(const Range& goal, std::size_t few) && {
   Range best = any_range;
   do {
     if (terms_.size() <= few) {
@@ -140,11 +170,14 @@ bool Polynomial::open_latest() {
   if (facts_.is_linear(step)) {
     return replace(form, 1);
   }
-  if (const std::optional<Gating> gating = as_gating(facts_, form)) {
-    return replace(1 / (gating->on - gating->off) * (Affine::of(gating->step) - gating->off),
-                   substituted(form, gating->step, gating->on));
+  // A half adder's carry is also the product of its two bits, but nothing would cancel that.
+  if (std::abs(coefficient.approximate()) <= lowest_kept_ && is_carry(facts_, step)) {
+    return straighten_latest();
   }
-  return straighten_latest();
+  if (const std::optional<Gating> gating = as_gating(facts_, form)) {
+    return replace(gating->is_on(), substituted(form, gating->step, gating->on));
+  }
+  return is_switched_off(facts_, form, rest) ? replace(0, 1) : straighten_latest();
 }
 
 // Takes the terms that differ from the latest only in being other functions of its line.
@@ -180,13 +213,17 @@ bool Polynomial::straighten_latest() {
               : std::nullopt;
   total = straight.value_or(total);
   const double trend = straight ? total.slope : total.trend(line->span());
-  const Range strays = total.over(line->span(), trend);
+  Range strays = total.over(line->span(), trend);
   std::ranges::for_each(taken, [&](const Monomial& monomial) { terms_.erase(monomial); });
-  add(Dyadic(trend, exponent), rest, line->form());
   if (strays.low == strays.high) {
+    add(Dyadic(trend, exponent), rest, line->form());
     add(Dyadic(strays.low, exponent), rest, 1);
     return true;
   }
+  // Left as a term, a constant times other steps would bring a second error, so it joins this one.
+  const double bias = rest.empty() ? 0 : line->form().bias();
+  add(Dyadic(trend, exponent), rest, line->form() - bias);
+  add_scaled(strays, trend, point_range(bias));
   add_scaled(error_, power_of_two(exponent), product_range(strays, interval(rest)));
   return std::abs(exponent) < 1000;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -28,12 +29,14 @@ class Polynomial {
            const Affine& b = 1);
 
   /// Holds it less some multiple of 2^places, or with none given, holds it. Empty if it does not
-  /// come down to a constant and errors.
-  [[nodiscard]] std::optional<Range> residue(std::optional<int> places) &&;
+  /// come down to a constant and errors. For a rounded sum, `lowest_kept` is the worth of its
+  /// lowest digit. The carries up to there do not cancel, and are read as staircases.
+  [[nodiscard]] std::optional<Range> residue(std::optional<int> places, double lowest_kept = 0) &&;
   /// Whether that residue is zero.
   [[nodiscard]] bool is_multiple(std::optional<int> places) &&;
-  /// A range that holds it: the tightest met on the way, which ends once it is within `goal`.
-  [[nodiscard]] Range bound(const Range& goal) &&;
+  /// A range that holds it: the tightest met with at most `few` terms on the way, which ends once
+  /// it is within `goal`.
+  [[nodiscard]] Range bound(const Range& goal, std::size_t few = 4) &&;
 
  private:
   [[nodiscard]] Range interval(const Monomial& monomial) const;
@@ -45,6 +48,7 @@ class Polynomial {
   const Facts& facts_;
   Deadline& deadline_;
   std::optional<int> places_;
+  double lowest_kept_ = 0;
   std::map<Monomial, Dyadic, std::greater<>> terms_;
   /// Holds what has been taken out of the terms.
   Range error_ = point_range(0);

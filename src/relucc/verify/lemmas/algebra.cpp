@@ -121,9 +121,7 @@ bool multiplies_with_signs(const Lemma& lemma, const Facts& claims, std::array<b
                ? assume_between(facts, lemma.operands[operand], -infinity, -range.step())
                : assume_between(facts, lemma.operands[operand], 0, infinity);
   };
-  if (!assume_sign(0) || !assume_sign(1) ||
-      !narrow_steps(facts, static_cast<std::uint32_t>(facts.program.inputs),
-                    static_cast<std::uint32_t>(facts.known.size()))) {
+  if (!assume_sign(0) || !assume_sign(1) || !narrow_through_relus(facts, deadline)) {
     return true;
   }
   const double sign = negative[0] == negative[1] ? 1 : -1;
@@ -131,13 +129,14 @@ bool multiplies_with_signs(const Lemma& lemma, const Facts& claims, std::array<b
   const Range sizes{0, range.high, no_grid};
   Polynomial alone(facts, deadline);
   alone.add(Dyadic(1), {}, size);
-  if (!lies_within(std::move(alone).bound(sizes), sizes)) {
+  if (!lies_within(std::move(alone).bound(sizes, width_of(range)), sizes)) {
     return false;
   }
   Polynomial dropped(facts, deadline);
   dropped.add(Dyadic(sign), {}, lemma.operands[0].form(), lemma.operands[1].form());
   dropped.add(Dyadic(1), {}, range.step() / 2 - size);
-  const std::optional<Range> residue = std::move(dropped).residue(lemma.gate.type.fraction() + 1);
+  const std::optional<Range> residue =
+      std::move(dropped).residue(lemma.gate.type.fraction() + 1, range.step());
   return residue && residue->low >= 0 && residue->high < range.step();
 }
 

@@ -28,7 +28,8 @@ class QuotientCase {
   bool holds(double a_sign, double b_sign) && {
     const Reading a = lemma_.operands.size() == 2 ? lemma_.operands[0] : Reading{no_step, 1, 1};
     const Reading& b = lemma_.operands.back();
-    if (!assume_sign(a, a_sign, 0) || !assume_sign(b, b_sign, 1) || !narrow_sizes()) {
+    if (!assume_sign(a, a_sign, 0) || !assume_sign(b, b_sign, 1) ||
+        !narrow_through_relus(facts_, deadline_)) {
       return true;
     }
     const Affine result = Affine::of(lemma_.program.outputs[0]);
@@ -60,24 +61,6 @@ class QuotientCase {
     return sign == 0  ? assume_between(facts_, operand, 0, 0)
            : sign > 0 ? assume_between(facts_, operand, least * step, infinity)
                       : assume_between(facts_, operand, -infinity, -step);
-  }
-
-  // Interval arithmetic alone does not see that x + 2 r(-x) is -x for a negative x.
-  bool narrow_sizes() {
-    const Program& program = facts_.program;
-    for (auto step = static_cast<std::uint32_t>(program.inputs); step < end(); ++step) {
-      Affine form = form_of(program, step);
-      for (const std::uint32_t source : program.steps.form.sources(step)) {
-        if (program.steps.kind[source] == StepKind::relu && facts_.is_linear(source)) {
-          form = substituted(std::move(form), source, form_of(program, source));
-        }
-      }
-      facts_.known[step] = intersection(facts_.known[step], interval_of(facts_, form));
-      if (!narrow_steps(facts_, step, step + 1)) {
-        return false;
-      }
-    }
-    return true;
   }
 
   [[nodiscard]] std::optional<Range> range_of(const Facts& facts, const Affine& form) const {
