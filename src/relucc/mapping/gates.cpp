@@ -356,7 +356,8 @@ class CircuitMapper {
 };
 
 /// Logic that stays dense whatever is copied is mapped again with narrower cells. A tenth more
-/// layers must then save a fifth of the non-zeros. Strict layers would pay for them in copies.
+/// layers must then save a fifth of the non-zeros, and nothing pays for twice as many. Strict
+/// layers would pay for them in copies.
 Network map_shallow(const Circuit& circuit, const LowerOptions& options, const WordPlan* plan,
                     bool maps_once) {
   const auto build = [&](bool sparse) {
@@ -369,7 +370,8 @@ Network map_shallow(const Circuit& circuit, const LowerOptions& options, const W
   };
   auto [usual, ands] = build(false);
   if (!options.layered && is_dense(count(usual), ands)) {
-    if (Network sparse = build(true).first; burden(sparse) < burden(usual)) {
+    Network sparse = build(true).first;
+    if (burden(sparse) < burden(usual) && count(sparse).depth < 2 * count(usual).depth) {
       return sparse;
     }
   }
