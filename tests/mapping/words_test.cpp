@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "mapping/mapped.hpp"
 #include "relucc/circuit/packed.hpp"
 #include "relucc/mapping/map.hpp"
@@ -44,6 +46,50 @@ Circuit gate_multiplier(std::size_t bits) {
   return std::move(gates).finish(product);
 }
 
+/// The netlist with one gate in `rarity` written as a choice by a signal two gates behind it. Like
+/// synthesis, that merges neighbouring adders, and leaves no gate for some of their sums and
+/// carries.
+Circuit rewritten(const Circuit& netlist, std::uint64_t seed, std::uint64_t rarity) {
+  std::mt19937_64 random(seed);
+  Arithmetic gates;
+  BitLogic& logic = gates.logic;
+  const auto copy = [&](Wire gate, const auto& image_of) {
+    const Bus operands = list_of(netlist.operands(gate), image_of);
+    switch (netlist.kind(gate)) {
+      case GateKind::input:
+        return gates.input(1)[0];
+      case GateKind::constant:
+        return logic.constant(netlist.parameters(gate)[0] != 0);
+      case GateKind::bit_not:
+        return logic.negate(operands[0]);
+      case GateKind::bit_xor:
+        return logic.differ(operands[0], operands[1]);
+      default:
+        return netlist.kind(gate) == GateKind::bit_and ? logic.all(operands) : logic.any(operands);
+    }
+  };
+  Bus images;
+  const auto image_of = [&](Wire wire) { return images[index(wire)]; };
+  for (std::size_t at = 0; at < netlist.size(); ++at) {
+    const std::span<const Wire> operands = netlist.operands(wire_at(at));
+    const Wire inner = operands.size() == 2 ? operands[random() % 2] : wire_at(at);
+    if (netlist.operands(inner).size() != 2 || random() % rarity != 0) {
+      images.push_back(copy(wire_at(at), image_of));
+      continue;
+    }
+    const Wire select = netlist.operands(inner)[random() % 2];
+    const Bus cases = list_of(std::array{false, true}, [&](bool value) {
+      const auto fixed = [&](Wire bit) {
+        return bit == select ? logic.constant(value) : image_of(bit);
+      };
+      return copy(wire_at(at),
+                  [&](Wire bit) { return bit == inner ? copy(inner, fixed) : fixed(bit); });
+    });
+    images.push_back(logic.choose(image_of(select), cases[0], cases[1]));
+  }
+  return std::move(gates).finish(list_of(netlist.output_wires(), image_of));
+}
+
 bool has_words(const Network& network) { return !network.record.words.circuit.empty(); }
 
 TEST(RecoveredWords, AProductTakesANeuronARowAndTwoADigit) {
@@ -72,7 +118,18 @@ TEST(RecoveredWords, TheLowDigitsOfAProductNeedNotExist) {
     const Bus product = product_of_inputs(gates, 12, 24);
     return Bus(product.begin() + 12, product.end());
   };
-  EXPECT_LE(most_neurons(make), 250);
+  EXPECT_LE(most_neurons(make), 221);
+}
+
+TEST(RecoveredWords, TheAddersOfAProductMayHaveBeenRewritten) {
+  constexpr std::array most{99U, 165U, 58U, 58U};
+  for (std::uint64_t seed = 0; seed < most.size(); seed += full_or_brief(1, 3)) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    Arithmetic gates(4 + seed % 2);
+    const Bus product = product_of_inputs(gates, 12, 24);
+    EXPECT_LE(checked_counts(rewritten(std::move(gates).finish(product), seed, 30)).neurons,
+              most[seed]);
+  }
 }
 
 TEST(RecoveredWords, AThresholdOfManyBitsTakesAFewNeurons) {
@@ -173,11 +230,12 @@ TEST(RecoveredWords, GatesOnWordsAndRegistersStayAroundThem) {
   EXPECT_TRUE(is_faithful(network, machine));
 }
 
-TEST(RecoveredWords, RandomSumsAreFaithful) {
+/// The sums of more than one circuit in `rarity` must be recovered.
+void expect_faithful_sums(std::uint64_t seeds, std::uint64_t rarity,
+                          const std::function<Circuit(std::uint64_t)>& make) {
   std::size_t recovered = 0;
-  const std::uint64_t seeds = rounds(40);
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
-    const Circuit circuit = random_arithmetic(seed);
+    const Circuit circuit = make(seed);
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const std::optional words = mapping::recover_words(circuit, NumberFormat::float32);
     if (!words) {
@@ -190,7 +248,23 @@ TEST(RecoveredWords, RandomSumsAreFaithful) {
     ASSERT_TRUE(computes(network, circuit));
     ASSERT_TRUE(proves(network, circuit));
   }
-  EXPECT_GT(recovered, seeds / 2);
+  EXPECT_GT(recovered, seeds / rarity);
+}
+
+TEST(RecoveredWords, RandomSumsAreFaithful) {
+  expect_faithful_sums(rounds(40), 2, random_arithmetic);
+}
+
+TEST(RecoveredWords, SoAreRewrittenOnes) {
+  expect_faithful_sums(rounds(20), 4, [](std::uint64_t seed) {
+    std::mt19937_64 random(seed);
+    Arithmetic gates(4 + seed % 4);
+    const Bus a = gates.input(8);
+    const Bus b = seed % 5 == 0 ? a : gates.input(8);
+    Bus digits = gates.sum({gates.product(a, b, 16, seed % 3 == 0), gates.input(random() % 9)}, 16);
+    digits.erase(digits.begin(), digits.begin() + (seed % 7 == 3 ? 6 : 0));
+    return rewritten(std::move(gates).finish(digits), seed, 10 + random() % 40);
+  });
 }
 
 TEST(RecoveredWords, EveryFormatGetsLimbsThatItCanHold) {

@@ -82,6 +82,12 @@ Adders::Adders(Logic& logic) : logic_(&logic), givers_(logic.graph.size()) {
   count_reads();
 }
 
+void Adders::see_new_gates() {
+  givers_.resize(graph().size());
+  reads_.resize(graph().size());
+  taps_.resize(graph().size());
+}
+
 std::span<const Adders::Edge> Adders::parities_reading(Node node) const {
   return std::ranges::equal_range(edges_, node, {}, &Edge::from);
 }

@@ -29,6 +29,9 @@ class Adders {
   /// Adds a gate for the sum of each adder that has only its carry. The logic must outlive it.
   explicit Adders(Logic& logic);
 
+  /// Lets the gates that were added since be asked about. They are not live.
+  void see_new_gates();
+
   [[nodiscard]] const Graph& graph() const { return logic_->graph; }
   [[nodiscard]] const std::vector<Adder>& all() const { return adders_; }
   /// The adder of which the node is the sum or the carry, or null.

@@ -296,6 +296,11 @@ std::vector<Sum> with_leaves_opened(const Sum& sum, const Adders& adders) {
     return is_more;
   };
   keep_if_more(opener.with_plain_products(), sum);
+  if (!sum.offers.empty()) {
+    Sum wider = sum;
+    wider.definitions.merge(wider.offers);
+    keep_if_more(std::move(wider), sum);
+  }
   if (keep_if_more(opener.with_recoded_products(), sum)) {
     keep_if_more(opener.with_multiples(variants.back()), variants.back());
   }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "relucc/mapping/logic.hpp"
+#include "relucc/mapping/cover/cut.hpp"
 
 namespace relucc::mapping::words {
 
@@ -18,8 +18,11 @@ using Inputs = std::array<Literal, 3>;
 /// effort that is linear in the graph's size.
 class Lookalikes {
  public:
-  /// The logic must outlive it. Gates that are added later are not seen.
-  Lookalikes(const Logic& logic, std::span<const std::uint32_t> readers);
+  /// The logic must outlive it. The solver may do `effort` times its usual work.
+  Lookalikes(const Logic& logic, std::span<const std::uint32_t> readers, std::int64_t effort = 1);
+
+  /// Lets the gates that were added since be asked about. They are never found.
+  void see_new_gates();
 
   /// The nodes that it has seen.
   [[nodiscard]] std::size_t size() const { return samples_.size(); }
@@ -27,6 +30,14 @@ class Lookalikes {
   [[nodiscard]] std::optional<Literal> find(Operation operation, const Inputs& inputs);
   /// Whether the solver shows that the output is their parity or majority.
   [[nodiscard]] bool confirms(Operation operation, const Inputs& inputs, Literal output);
+  /// Whether the solver shows that the node is this function.
+  [[nodiscard]] bool confirms(Node node, const Cut& cut);
+  /// Where on a cut the node was 0 in simulation, and where 1. Empty if it was both in one place.
+  [[nodiscard]] std::optional<std::array<Truth, 2>> values_on(const Cut& cut, Node node) const;
+  /// How much each tells of the other in simulation, from 0 to 1.
+  [[nodiscard]] double correlation(Node a, Node b) const;
+  /// Whether in simulation the third bit always followed the other two where they agreed.
+  [[nodiscard]] bool outvote(Literal a, Literal b, Literal third) const;
   /// Whether the two were ever both 1 in simulation.
   [[nodiscard]] bool were_together(Literal a, Literal b) const;
   /// A hash of its values in simulation, such that that of an XOR is the XOR of its operands'.
@@ -49,6 +60,8 @@ class Lookalikes {
   [[nodiscard]] static std::uint64_t hash_of(const Samples& samples);
   [[nodiscard]] std::uint64_t factors_of(Literal literal) const;
   [[nodiscard]] std::vector<Literal> candidates(Operation operation, const Inputs& inputs) const;
+  [[nodiscard]] bool solve(std::span<const Literal> inputs, Literal output, const auto& horizons,
+                           const auto& build);
 
   const Graph* graph_;
   std::vector<Samples> samples_;  // for each node

@@ -8,6 +8,7 @@
 #include "relucc/core/progress.hpp"
 #include "relucc/mapping/settings.hpp"
 #include "relucc/mapping/words/leaves.hpp"
+#include "relucc/mapping/words/peel/peel.hpp"
 
 namespace relucc::mapping::words {
 namespace {
@@ -116,10 +117,12 @@ std::optional<Plan> best_plan(Sum sum, const Adders& adders, int precision) {
 }
 
 // As where a carry is looked ahead from low digits that nothing else wants. The search is short, so
-// it may miss some.
-std::vector<Node> find_early_digits(const Plan& plan, const Graph& graph) {
+// it may miss some. A carry that the rows depend on cannot come from the digits either.
+void find_early_digits(Plan& plan, const Graph& graph) {
   std::vector<Node> digits = list_of(plan.sum.digits, &Literal::signal);
   std::ranges::sort(digits);
+  const Node first =
+      plan.sum.carries.empty() ? digits[0] : std::min(digits[0], plan.sum.carries.begin()->first);
   std::set<Node, std::greater<>> behind;
   for (const Node node : plan.expansion.order) {
     std::ranges::copy_if(plan.sum.definitions.at(node).leaves(),
@@ -127,20 +130,24 @@ std::vector<Node> find_early_digits(const Plan& plan, const Graph& graph) {
                          [&](Node leaf) { return !plan.sum.definitions.contains(leaf); });
   }
   for (const Node node : behind) {  // it grows, but only by earlier nodes
-    if (node < digits[0] || behind.size() > 16 * plan.expansion.order.size()) {
+    if (node < first || behind.size() > 16 * plan.expansion.order.size()) {
       break;
     }
     std::ranges::transform(graph.fanins(node), std::inserter(behind, behind.end()),
                            &Literal::signal);
   }
   std::erase_if(digits, [&](Node digit) { return !behind.contains(digit); });
-  return digits;
+  std::erase_if(plan.sum.carries, [&](const auto& carry) {
+    return behind.contains(carry.first) || behind.contains(carry.second[0].signal());
+  });
+  plan.early_digits = std::move(digits);
 }
 
 /// The nodes that must still be computed as logic, with these plans in place.
 std::vector<bool> remaining_logic(const Logic& logic, std::span<const Plan> plans) {
   const std::vector<std::uint32_t> owners = digit_owners(logic.graph, plans);
   std::vector<bool> remains(logic.graph.size());
+  const auto carries = given_carries(plans);
   std::vector<bool> is_used(plans.size());
   std::vector<Node> waiting = list_of(logic.roots, &Literal::signal);
   while (!waiting.empty()) {
@@ -148,8 +155,8 @@ std::vector<bool> remaining_logic(const Logic& logic, std::span<const Plan> plan
     waiting.pop_back();
     if (owners[node] == 0 && !remains[node]) {
       remains[node] = true;
-      std::ranges::transform(logic.graph.fanins(node), std::back_inserter(waiting),
-                             &Literal::signal);
+      std::ranges::transform(carries.contains(node) ? carries.at(node) : logic.graph.fanins(node),
+                             std::back_inserter(waiting), &Literal::signal);
     } else if (owners[node] != 0 && !is_used[owners[node] - 1]) {
       is_used[owners[node] - 1] = true;
       for (const Row& row : plans[owners[node] - 1].expansion.rows) {
@@ -180,6 +187,83 @@ void count_savings(const Logic& logic, const Adders& adders, std::span<Plan> pla
   }
 }
 
+// A plan that is dropped keeps its adders, which may spoil another.
+void drop_losses(std::vector<Plan>& plans, const Logic& logic, const Adders& adders) {
+  for (int round = 0; round < 4 && !plans.empty(); ++round) {
+    count_savings(logic, adders, plans);
+    if (std::erase_if(plans, [](const Plan& plan) { return plan.saving <= plan.cost; }) == 0) {
+      break;
+    }
+  }
+}
+
+std::vector<Plan> plans_for(std::vector<Sum> sums, const Logic& logic, const Adders& adders,
+                            NumberFormat format) {
+  // As for the gadgets, longer rows would save few neurons, and lose float32.
+  const int precision = std::min(traits(format).precision, traits(NumberFormat::float32).precision);
+  std::vector<Plan> plans;
+  for (std::size_t at = 0; at < sums.size(); ++at) {
+    report_progress("planning sums", at, sums.size());
+    if (std::optional<Plan> plan = best_plan(std::move(sums[at]), adders, precision)) {
+      find_early_digits(*plan, logic.graph);
+      plans.push_back(std::move(*plan));
+    }
+  }
+  drop_losses(plans, logic, adders);
+  return plans;
+}
+
+/// The carry of each full adder that remains and takes the sum of another, as those of a tree do.
+std::vector<Node> tree_carries(const Adders& adders, const std::vector<bool>& remains) {
+  const auto is_inner_sum = [&](Literal bit) {
+    return adders.is_sum(bit.signal()) && adders.taps(bit.signal()) == 0;
+  };
+  std::vector<Node> carries;
+  for (const Adder& adder : adders.all()) {
+    if (remains[adder.sum.signal()] && remains[adder.carry.signal()] &&
+        adder.operands().size() == 3 && std::ranges::any_of(adder.inputs, is_inner_sum)) {
+      carries.push_back(adder.carry.signal());
+    }
+  }
+  std::ranges::sort(carries);
+  return carries;
+}
+
+/// Whether it takes in several of these carries, which are sorted, as if it lacked its low columns.
+bool is_partial(const Plan& plan, std::span<const Node> carries) {
+  constexpr std::ptrdiff_t fewest = 3;
+  const auto is_carry = [&](Node node) { return std::ranges::binary_search(carries, node); };
+  return std::ranges::count_if(plan.expansion.order, [&](Node node) {
+           return std::ranges::any_of(plan.sum.definitions.at(node).leaves(), is_carry);
+         }) >= fewest;
+}
+
+float gain_of(std::span<const Plan> plans) {
+  return sum_of<float>(plans, [](const Plan& plan) { return plan.saving - plan.cost; });
+}
+
+/// Peeling is slow, so a large graph is spared it if its plans gain more than these carries could.
+bool is_worth_peeling(const Graph& graph, std::span<const Plan> plans, std::size_t carries) {
+  constexpr std::size_t fewest_carries = 16;
+  constexpr std::size_t large_graph = 50'000;
+  constexpr std::size_t most_gain_a_carry = 4;
+  return carries >= fewest_carries &&
+         (graph.size() < large_graph ||
+          gain_of(plans) < static_cast<float>(most_gain_a_carry * carries));
+}
+
+/// Adds to the plans each other one that has no digit among their nodes.
+void add_plans_apart(std::vector<Plan>& plans, std::span<const Plan> others, const Graph& graph) {
+  std::vector<bool> is_taken(graph.size());
+  for (const Plan& plan : plans) {
+    std::ranges::for_each(plan.expansion.order, [&](Node node) { is_taken[node] = true; });
+  }
+  std::ranges::copy_if(others, std::back_inserter(plans), [&](const Plan& other) {
+    return std::ranges::none_of(other.sum.digits,
+                                [&](Literal digit) -> bool { return is_taken[digit.signal()]; });
+  });
+}
+
 }  // namespace
 
 std::span<const Row::Term> Limb::part_of(const Row& row) const {
@@ -187,26 +271,26 @@ std::span<const Row::Term> Limb::part_of(const Row& row) const {
           std::ranges::lower_bound(row.terms, first + count, {}, &Row::Term::place)};
 }
 
-std::vector<Plan> plan_sums(const Logic& logic, const Adders& adders, NumberFormat format) {
-  // As for the gadgets, longer rows would save few neurons, and lose float32.
-  const int precision = std::min(traits(format).precision, traits(NumberFormat::float32).precision);
-  std::vector<Sum> sums = find_sums(adders);
-  std::vector<Plan> plans;
-  for (std::size_t at = 0; at < sums.size(); ++at) {
-    report_progress("planning sums", at, sums.size());
-    if (std::optional<Plan> plan = best_plan(std::move(sums[at]), adders, precision)) {
-      plan->early_digits = find_early_digits(*plan, logic.graph);
-      plans.push_back(std::move(*plan));
+std::vector<Plan> plan_sums(Logic& logic, NumberFormat format) {
+  Adders adders(logic);
+  std::vector<Plan> plans = plans_for(find_sums(adders), logic, adders, format);
+  const std::vector<Node> carries = tree_carries(adders, remaining_logic(logic, plans));
+  if (!is_worth_peeling(logic.graph, plans, carries.size())) {
+    return plans;
+  }
+  std::vector<Node> starts = carries;
+  for (const Plan& plan : plans) {
+    if (is_partial(plan, carries)) {
+      starts.push_back(plan.sum.digits.back().signal());
     }
   }
-  // A plan that is dropped keeps its adders, which may spoil another.
-  for (int round = 0; round < 4 && !plans.empty(); ++round) {
-    count_savings(logic, adders, plans);
-    if (std::erase_if(plans, [](const Plan& plan) { return plan.saving <= plan.cost; }) == 0) {
-      break;
-    }
-  }
-  return plans;
+  std::vector<Sum> sums = peel_sums(logic, starts);
+  adders.see_new_gates();
+  std::vector<Plan> peeled = plans_for(std::move(sums), logic, adders, format);
+  add_plans_apart(peeled, plans, logic.graph);
+  drop_losses(peeled, logic, adders);
+  // The forecasts are rough, so a slight gain is not believed.
+  return gain_of(peeled) > 1.02F * gain_of(plans) ? peeled : plans;
 }
 
 bool part_limbs(std::span<Plan> plans, NumberFormat format) {
@@ -221,6 +305,14 @@ bool part_limbs(std::span<Plan> plans, NumberFormat format) {
     }
   }
   return std::ranges::any_of(plans, &Plan::is_parted);
+}
+
+std::map<Node, std::array<Literal, 2>> given_carries(std::span<const Plan> plans) {
+  std::map<Node, std::array<Literal, 2>> carries;
+  for (const Plan& plan : plans) {
+    carries.insert(plan.sum.carries.begin(), plan.sum.carries.end());
+  }
+  return carries;
 }
 
 std::vector<std::uint32_t> digit_owners(const Graph& graph, std::span<const Plan> plans) {

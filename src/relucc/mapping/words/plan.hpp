@@ -34,13 +34,16 @@ struct Plan {
   bool is_parted = false;
 };
 
-/// The sums that take fewer neurons as arithmetic that is exact in the format.
-[[nodiscard]] std::vector<Plan> plan_sums(const Logic& logic, const Adders& adders,
-                                          NumberFormat format);
+/// The sums that take fewer neurons as arithmetic that is exact in the format. Adds a gate for each
+/// sum or carry that they need and the logic lacks.
+[[nodiscard]] std::vector<Plan> plan_sums(Logic& logic, NumberFormat format);
 
 /// Gives each plan of several limbs narrow ones that do not wait for each other. False if there is
 /// no such plan.
 [[nodiscard]] bool part_limbs(std::span<Plan> plans, NumberFormat format);
+
+/// The carries that the plans give back from their digits.
+[[nodiscard]] std::map<Node, std::array<Literal, 2>> given_carries(std::span<const Plan> plans);
 
 /// For each node, one more than the number of the plan that gives it, or else 0.
 [[nodiscard]] std::vector<std::uint32_t> digit_owners(const Graph& graph,

@@ -83,8 +83,7 @@ std::optional<RecoveredWords> recover_words(const Circuit& source, NumberFormat 
   }
   std::vector<words::Plan> plans;
   if (adds) {
-    const words::Adders adders(netlist.logic);
-    plans = words::plan_sums(netlist.logic, adders, format);
+    plans = words::plan_sums(netlist.logic, format);
   }
   if (recovery == Recovery::shallow_sums && !words::part_limbs(plans, format)) {
     return std::nullopt;

@@ -17,6 +17,11 @@ struct Sum {
   /// Defined nodes that many products share. They are multiplied out after all the others, and
   /// from the last to the first, by when most of their terms have cancelled.
   std::vector<Node> factors;
+  /// More definitions, for the gates behind some of its leaves, whose products may cancel too.
+  std::map<Node, Cut> offers{};
+  /// Carries of its last adder, each with a digit and a shallower bit whose XOR it is. Other logic
+  /// that reads one need not keep all the columns beneath it.
+  std::map<Node, std::array<Literal, 2>> carries{};
 };
 
 /// The words that trees of adders give. A node is a digit of at most one. Trees may share adders.

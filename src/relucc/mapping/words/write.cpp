@@ -17,6 +17,7 @@ class Parts {
  public:
   Parts(const Netlist& netlist, std::span<const Plan> plans, const Datapath& datapath)
       : owners(digit_owners(netlist.logic.graph, plans)),
+        carries(given_carries(plans)),
         first_plan(static_cast<std::uint32_t>(owners.size())),
         first_selection(first_plan + static_cast<std::uint32_t>(plans.size())),
         first_addition(first_selection + static_cast<std::uint32_t>(datapath.selections.size())),
@@ -52,6 +53,7 @@ class Parts {
 
   /// For each node that is not logic, the part that gives it. The first plan counts as 1.
   std::vector<std::uint32_t> owners;
+  std::map<Node, std::array<Literal, 2>> carries;
   std::uint32_t first_plan;
   std::uint32_t first_selection;
   std::uint32_t first_addition;
@@ -111,7 +113,8 @@ class Parts {
       const auto gate = std::ranges::lower_bound(netlist_->kept, netlist_->name(part)->wire);
       reads = {first_kept + static_cast<std::uint32_t>(gate - netlist_->kept.begin())};
     } else {
-      reads = list_of(graph.fanins(part), &Literal::signal);
+      reads =
+          list_of(carries.contains(part) ? carries.at(part) : graph.fanins(part), &Literal::signal);
     }
     return reads;
   }
@@ -164,7 +167,11 @@ class WordWriter {
       } else if (part >= parts.first_plan) {
         write_plan(plans[part - parts.first_plan]);
       } else if (part != 0 && parts.owners[part] == 0) {
-        write_node(part);
+        const auto carry = parts.carries.find(part);
+        bind(part, carry == parts.carries.end()
+                       ? build_gate(part)
+                       : builder_.gate(GateKind::bit_xor, wires_of(carry->second)));
+        match(part);
       }
     }
     result_.witness.twins = netlist_->twins;
@@ -250,11 +257,6 @@ class WordWriter {
     }
     return builder_.gate(operation == Operation::parity ? GateKind::bit_xor : GateKind::bit_and,
                          fanins);
-  }
-
-  void write_node(Node node) {
-    bind(node, build_gate(node));
-    match(node);
   }
 
   void match(Node node) {
