@@ -161,13 +161,15 @@ MachineCode encode(const Assembly& assembly, bool has_ternary, std::size_t plane
   constexpr std::size_t entry_and_exit = 256;
   const std::size_t room = assembly.instructions.size() * longest_instruction + entry_and_exit;
   const auto encoder = std::make_shared<Encoder>(room, has_ternary, plane_bytes);
+  // Clang's sanitizer looks for a function's type just before it, which must not be off the page.
+  encoder->nop(16);
+  const auto entry = encoder->getCurr<void (*)(std::uint8_t*, std::uint8_t*)>();
   encoder->write(assembly);
   if (!encoder->setProtectModeRE(false)) {
     return nullptr;
   }
-  return [encoder](std::uint8_t* planes, std::uint8_t* scratch) {
-    encoder->getCode<void (*)(std::uint8_t*, std::uint8_t*)>()(planes, scratch);
-  };
+  // The encoder owns the pages.
+  return [encoder, entry](std::uint8_t* planes, std::uint8_t* scratch) { entry(planes, scratch); };
 }
 
 }  // namespace relucc::planes
