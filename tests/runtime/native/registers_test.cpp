@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "relucc/runtime/logic/optimise.hpp"
+#include "relucc/runtime/native/machine_code.hpp"
 #include "runtime/logic/random_gates.hpp"
 #include "support/campaigns.hpp"
 
@@ -78,6 +79,9 @@ TEST(Registers, KeepEveryValueUntilItsLastUse) {
       block.resize(inputs + plain, 1);
       emulate(assembly, has_ternary, block);
       ASSERT_EQ(block, expected) << seed;
+      if (planes::can_run(false)) {
+        ASSERT_TRUE(planes::encode(assembly, has_ternary, has_ternary ? 64 : 32)) << seed;
+      }
       skips += std::ranges::count(assembly.instructions, planes::Instruction::Kind::skip,
                                   &planes::Instruction::kind);
       spilling += has_ternary && assembly.scratch_planes != 0 ? 1 : 0;
