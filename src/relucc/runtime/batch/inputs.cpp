@@ -58,38 +58,14 @@ std::optional<InexactCell> read_as(const Batch& batch, std::size_t sample,
 
 std::optional<InexactCell> read_elements(const Batch& batch, std::size_t sample,
                                          std::span<double> values) {
-  switch (batch.element) {
-    case Element::int8:
-      return read_as<std::int8_t>(batch, sample, values);
-    case Element::int16:
-      return read_as<std::int16_t>(batch, sample, values);
-    case Element::int32:
-      return read_as<std::int32_t>(batch, sample, values);
-    case Element::int64:
-      return read_as<std::int64_t>(batch, sample, values);
-    case Element::boolean:
-    case Element::uint8:
-      return read_as<std::uint8_t>(batch, sample, values);
-    case Element::uint16:
-      return read_as<std::uint16_t>(batch, sample, values);
-    case Element::uint32:
-      return read_as<std::uint32_t>(batch, sample, values);
-    case Element::uint64:
-      return read_as<std::uint64_t>(batch, sample, values);
-    case Element::float16:
-      read_as<std::uint16_t>(batch, sample, values);
-      for (double& value : values) {
-        value = from_float16(static_cast<std::uint16_t>(value));
-      }
-      return std::nullopt;
-    case Element::float32:
-      return read_as<float>(batch, sample, values);
-    case Element::float64:
-      return read_as<double>(batch, sample, values);
-    case Element::long_double:
-      return read_as<long double>(batch, sample, values);
+  const std::optional<InexactCell> inexact = with_stored_type(
+      batch.element, [&]<typename Value>(Value) { return read_as<Value>(batch, sample, values); });
+  if (batch.element == Element::float16) {
+    for (double& value : values) {
+      value = from_float16(static_cast<std::uint16_t>(value));
+    }
   }
-  throw InternalError("unknown element type");
+  return inexact;
 }
 
 }  // namespace

@@ -17,6 +17,39 @@ namespace relucc {
          static_cast<std::ptrdiff_t>(column) * batch.column_stride;
 }
 
+/// Calls `visit` with a zero of the type in which an element is stored. For float16 that holds its
+/// bits.
+template <typename Visit>
+auto with_stored_type(Element element, Visit visit) {
+  switch (element) {
+    case Element::int8:
+      return visit(std::int8_t{});
+    case Element::int16:
+      return visit(std::int16_t{});
+    case Element::int32:
+      return visit(std::int32_t{});
+    case Element::int64:
+      return visit(std::int64_t{});
+    case Element::boolean:
+    case Element::uint8:
+      return visit(std::uint8_t{});
+    case Element::uint16:
+    case Element::float16:
+      return visit(std::uint16_t{});
+    case Element::uint32:
+      return visit(std::uint32_t{});
+    case Element::uint64:
+      return visit(std::uint64_t{});
+    case Element::float32:
+      return visit(0.0F);
+    case Element::float64:
+      return visit(0.0);
+    case Element::long_double:
+      return visit(0.0L);
+  }
+  throw InternalError("unknown element type");
+}
+
 /// How an element of at most 8 bytes represents the number 1.
 [[nodiscard]] std::uint64_t representation_of_one(Element element);
 

@@ -99,34 +99,12 @@ void store_rows(const Lane* lanes, std::size_t width, std::span<const std::uint3
 template <typename Lane>
 bool load_valid_numbers(const Batch& batch, std::size_t first, std::span<const Range> ranges,
                         int offset, const LaneSlots<Lane>& slots) {
-  const auto load = [&]<typename Value>(Value) {
-    return load_columns_of<Value>(batch, first, ranges, offset, slots);
-  };
-  switch (batch.element) {
-    case Element::int8:
-      return load(std::int8_t{});
-    case Element::int16:
-      return load(std::int16_t{});
-    case Element::int32:
-      return load(std::int32_t{});
-    case Element::int64:
-      return load(std::int64_t{});
-    case Element::boolean:
-    case Element::uint8:
-      return load(std::uint8_t{});
-    case Element::uint16:
-      return load(std::uint16_t{});
-    case Element::uint32:
-      return load(std::uint32_t{});
-    case Element::uint64:
-      return load(std::uint64_t{});
-    case Element::float32:
-      return load(float{});
-    case Element::float64:
-      return load(double{});
-    default:
-      return false;
+  if (batch.element == Element::float16 || batch.element == Element::long_double) {
+    return false;
   }
+  return with_stored_type(batch.element, [&]<typename Value>(Value) {
+    return load_columns_of<Value>(batch, first, ranges, offset, slots);
+  });
 }
 
 template <typename Lane>
